@@ -1,0 +1,252 @@
+/* A general allocator of tagged blocks, for other allocators to stand on.
+ *
+ *     heap:  [ dummy ][ block ][ block ] ... [ block ][ top: no tags, used last ]
+ *     used:  [ size|prev_free|1 ][ payload ...            padding ]
+ *     free:  [ size|0 ][ next ][ back ]  ...           [ size|0 ]
+ *
+ * Free blocks lie in unsorted bins, eight for each doubling of the size. A search looks at a few
+ * blocks of one bin and takes the best, so it comes close to best fit in bounded time. The table of
+ * bins is the caller's to provide. Until then there is a single bin, which costs no space.
+ *
+ * Invariants
+ *   - Blocks tile the heap up to `top`. No free block touches another, or the top.
+ *   - A header has PREV_FREE exactly when the block before it is free.
+ *   - Each free block is in its bin, and a bin's bit is set exactly when it holds one. */
+#ifndef HEAP_FIT_H
+#define HEAP_FIT_H
+
+#include "heap/check.h"
+#include "heap/links.h"
+
+enum {
+    BINS = 128,
+    BIN_STEPS_LOG2 = 3,
+    BIN_UNIT_LOG2 = 3,  /* the smallest bins are 8 bytes apart */
+    SEARCH_LENGTH = 16, /* blocks looked at in one bin */
+};
+
+static block_t *top;
+static uint32_t top_size;
+static uint32_t last_bin; /* 0 while there is no table */
+static link_t *bins;
+static uint64_t occupied[2];
+
+/* ---- Bins ---- */
+
+/* Like a floating-point number: the exponent, then the bits that follow the leading one. */
+static inline unsigned bin_of(size_t size) {
+    unsigned least = BIN_STEPS_LOG2 + BIN_UNIT_LOG2;
+    unsigned exponent = floor_log2(size | 1U << least);
+    size_t bin = ((exponent - least) << BIN_STEPS_LOG2) + (size >> (exponent - BIN_STEPS_LOG2));
+    return (unsigned)min_size(bin, last_bin);
+}
+
+static inline void bin_insert(block_t *block, size_t size) {
+    unsigned bin = bin_of(size);
+    set_tags(block, size, 0);
+    list_insert(&bins[bin], block);
+    occupied[bin / 64] |= (uint64_t)1 << bin % 64;
+}
+
+static inline void bin_remove(const block_t *block) {
+    /* If the block is first in its bin, `back` names the head, and with it the bin. */
+    link_t bin = (block->back - link_to(bins)) / sizeof(link_t);
+    uint64_t was_alone = (bin < BINS) & (block->next == 0);
+    occupied[bin / 64 % 2] &= ~(was_alone << bin % 64);
+    list_remove(block);
+}
+
+/* The first bin from `bin` on that holds a block, or BINS. */
+static inline unsigned occupied_bin_from(unsigned bin) {
+    uint64_t here = occupied[bin / 64] >> bin % 64;
+    if (here)
+        return bin + (unsigned)__builtin_ctzll(here);
+    return bin < 64 && occupied[1] ? 64 + (unsigned)__builtin_ctzll(occupied[1]) : BINS;
+}
+
+/* ---- Search ---- */
+
+/* The last bin has no upper bound, so no later one makes up for a miss there: search it whole. */
+static inline block_t *best_in_bin(unsigned bin, size_t size) {
+    size_t budget = bin == last_bin ? SIZE_MAX : SEARCH_LENGTH;
+    link_t best = 0, link = bins[bin];
+    uint32_t least_waste = (uint32_t)(UINT32_MAX - size); /* a block too small wraps above this */
+    do {
+        uint32_t waste = block_at(link)->header - (uint32_t)size;
+        best = waste < least_waste ? link : best;
+        least_waste = waste < least_waste ? waste : least_waste;
+        link = block_at(link)->next;
+    } while (link && least_waste && --budget);
+    return best ? block_at(best) : NULL;
+}
+
+static inline block_t *fit_find(size_t size) {
+    for (unsigned bin = bin_of(size); (bin = occupied_bin_from(bin)) < BINS;) {
+        block_t *block = best_in_bin(bin, size);
+        if (block || bin++ == last_bin)
+            return block;
+    }
+    return NULL;
+}
+
+/* ---- Split ---- */
+
+/* Uses the first `size` of the `room` bytes at `block`, which are in no bin and end at a used
+ * block. `flags` says what lies before them. */
+static inline block_t *fit_trim(block_t *block, size_t room, size_t size, tag_t flags) {
+    if (room - size >= MIN_BLOCK) {
+        block->header = (tag_t)size | flags | USED;
+        bin_insert(block_after(block, size), room - size);
+    } else {
+        block->header = (tag_t)room | flags | USED;
+        block_after(block, room)->header &= ~(tag_t)PREV_FREE;
+    }
+    return block;
+}
+
+static inline block_t *fit_cut(block_t *block, size_t size) {
+    bin_remove(block);
+    return fit_trim(block, block->header, size, 0);
+}
+
+static inline block_t *fit_cut_top(size_t size) {
+    block_t *block = top;
+    block->header = (tag_t)size | USED;
+    top = block_after(block, size);
+    top_size -= (uint32_t)size;
+    return block;
+}
+
+/* A used block of at least `size` bytes from the space that the heap has, or NULL. */
+static inline block_t *fit_take(size_t size) {
+    block_t *block = fit_find(size);
+    if (block)
+        return fit_cut(block, size);
+    return size <= top_size ? fit_cut_top(size) : NULL;
+}
+
+/* ---- Merge ---- */
+
+static inline void fit_release(block_t *block) {
+    size_t size = block_size(block);
+    block_t *next = block_after(block, size);
+    if (block->header & PREV_FREE) {
+        size += *tag_before(block);
+        block = prev_block(block);
+        bin_remove(block);
+    }
+    if (next == top) {
+        top = block;
+        top_size += (uint32_t)size;
+        return;
+    }
+    if (is_used(next)) {
+        next->header |= PREV_FREE;
+    } else {
+        size += next->header;
+        bin_remove(next);
+    }
+    bin_insert(block, size);
+}
+
+/* ---- Growth ---- */
+
+/* Makes the top hold at least `size` bytes, growing the heap by the shortfall. */
+static inline bool fit_reserve(size_t size) {
+    if (size <= top_size)
+        return true;
+    if (!grow_heap(size - top_size))
+        return false;
+    top_size = (uint32_t)size;
+    return true;
+}
+
+static inline block_t *fit_allocate(size_t size) {
+    block_t *block = fit_take(size);
+    return block || !fit_reserve(size) ? block : fit_cut_top(size);
+}
+
+/* Makes a used block `size` bytes long without moving it, if what follows it allows. */
+static inline bool fit_resize(block_t *block, size_t size) {
+    size_t room = block_size(block);
+    tag_t flags = block->header & PREV_FREE;
+    block_t *next = block_after(block, room);
+    if (next == top) {
+        if (size > room && !fit_reserve(size - room))
+            return false;
+        block->header = (tag_t)size | flags | USED;
+        top = block_after(block, size);
+        top_size += (uint32_t)(room - size);
+        return true;
+    }
+    size_t gain = is_used(next) ? 0 : next->header;
+    if (room + gain < size)
+        return false;
+    if (gain)
+        bin_remove(next);
+    block_after(next, gain)->header |= PREV_FREE;
+    fit_trim(block, room + gain, size, flags);
+    return true;
+}
+
+/* ---- Setting up ---- */
+
+static inline block_t *fit_first_block(void) {
+    return block_at((link_t)first_header_offset(sizeof(block_t)));
+}
+
+static inline bool fit_init(void) {
+    heap_start = grow_heap(first_header_offset(sizeof(block_t)));
+    if (!heap_start)
+        return false;
+    top = fit_first_block();
+    top_size = last_bin = 0;
+    bins = &block_at(0)->next; /* the dummy block has no other use for it */
+    bins[0] = 0;
+    occupied[0] = occupied[1] = 0;
+    return true;
+}
+
+/* Moves from the single bin to a table of BINS links, which lies in the heap. */
+static inline void fit_use_table(link_t *table) {
+    link_t link = bins[0];
+    bins = memset(table, 0, BINS * sizeof *table);
+    last_bin = BINS - 1;
+    occupied[0] = 0;
+    while (link) {
+        block_t *block = block_at(link);
+        link = block->next;
+        bin_insert(block, block_size(block));
+    }
+}
+
+/* ---- Inspection ---- */
+
+static inline void fit_walk(visitor_t *visit) {
+    walk_blocks(fit_first_block(), top, visit);
+    if (top_size)
+        visit(top, top_size, WALK_FREE);
+}
+
+static inline bool bin_is_sound(unsigned bin, size_t *listed) {
+    bool marked = occupied[bin / 64] >> bin % 64 & 1;
+    if (!list_is_sound(&bins[bin], listed) || marked != (bins[bin] != 0))
+        return false;
+    for (link_t link = bins[bin]; link; link = block_at(link)->next)
+        if (bin_of(block_size(block_at(link))) != bin || next_block(block_at(link)) == top)
+            return false;
+    return true;
+}
+
+static inline bool fit_is_sound(void) {
+    size_t free_count, listed = 0;
+    if ((char *)top + top_size != heap_end() ||
+        !blocks_are_sound(fit_first_block(), top, FOOTERS_ON_FREE, &free_count))
+        return false;
+    for (unsigned bin = 0; bin <= last_bin; bin++)
+        if (!bin_is_sound(bin, &listed))
+            return false;
+    return listed == free_count;
+}
+
+#endif
