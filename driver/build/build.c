@@ -1,0 +1,228 @@
+/* preprocess, to learn whether the cache has it --> compile --> hide its symbols --> link */
+#include "driver/build/build.h"
+
+#include "driver/base/files.h"
+#include "driver/base/message.h"
+#include "driver/build/cache.h"
+#include "driver/build/scan.h"
+#include "driver/build/unit.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* One try at building a unit. */
+struct attempt {
+    const struct unit *unit;
+    const struct compiler *compiler;
+    int stand_in;
+    const char *library;
+
+    char *preprocessed;
+    struct strings companions;
+    uint64_t key;
+    const char *log;
+    bool gave_up; /* it met a limit, as every other attempt would */
+};
+
+static const char *scratch_file(const struct attempt *attempt, const char *name) {
+    return format("%s/%s", attempt->unit->scratch, name);
+}
+
+static bool run_step(struct attempt *attempt, struct command *command, const char *output) {
+    add_string(&command->argv, "-o");
+    add_string(&command->argv, scratch_file(attempt, output));
+    struct captured result = run_compiler(command);
+    attempt->log = format("%s%s", attempt->log, result.output);
+    attempt->gave_up = result.timed_out || strstr(result.output, "out of memory") ||
+                       strstr(result.output, "memory exhausted");
+    return result.ok;
+}
+
+/* ---- The key ---- */
+
+/* Returns the text, or NULL. Warnings can wait, since compiling repeats them. */
+static char *preprocess(struct attempt *attempt, const char *path) {
+    struct command command = unit_command(attempt->unit, attempt->compiler, attempt->stand_in);
+    for (size_t i = 0; i < command.argv.count; i++)
+        attempt->key = hash_string(attempt->key, command.argv.items[i]);
+    add_words(&command.argv, "-w -E");
+    add_string(&command.argv, path);
+    if (!run_step(attempt, &command, "unit.i"))
+        return NULL;
+    char *text = read_needed_file(scratch_file(attempt, "unit.i"));
+    char *copy = format("%s", text), *rest = copy;
+    const char *scratch_name = base_name(attempt->unit->scratch); /* differs from run to run */
+    for (char *line; (line = next_line(&rest));)
+        if (*line != '#' || !strstr(line, scratch_name))
+            attempt->key = hash_string(attempt->key, line);
+    free(copy);
+    return text;
+}
+
+/* The preprocessed text holds every header, so any edit that matters changes the key. */
+static bool compute_key(struct attempt *attempt) {
+    const struct recipe *recipe = attempt->unit->recipe;
+    char here[PATH_MAX] = ""; /* debug information depends on it */
+    attempt->key = hash_string(recipe->is_confined, getcwd(here, sizeof here) ? here : "");
+    attempt->key = hash_file_stamp(attempt->key, attempt->library);
+    attempt->key = hash_file_stamp(attempt->key, home_path("mdriver"));
+    attempt->key = hash_string(attempt->key, attempt->compiler->version);
+    attempt->key = hash_string(attempt->key, attempt->unit->text); /* warnings quote it */
+    unit_write(attempt->unit, NULL);
+    if (!(attempt->preprocessed = preprocess(attempt, attempt->unit->path)))
+        return false;
+    attempt->companions = unit_companions(attempt->unit, attempt->preprocessed);
+    for (size_t i = 0; i < attempt->companions.count; i++)
+        if (!preprocess(attempt, attempt->companions.items[i]))
+            return false;
+    return true;
+}
+
+/* ---- The steps ---- */
+
+static bool compile(struct attempt *attempt) {
+    unit_write(attempt->unit, attempt->preprocessed);
+    struct command command = unit_command(attempt->unit, attempt->compiler, attempt->stand_in);
+    /* One object, in which common symbols have been given space, so that they can be hidden too. */
+    add_words(&command.argv, "-r -nostdlib -Wl,-d");
+    add_string(&command.argv, attempt->unit->path);
+    for (size_t i = 0; i < attempt->companions.count; i++)
+        add_string(&command.argv, attempt->companions.items[i]);
+    return run_step(attempt, &command, "allocator.o");
+}
+
+static void redirect_to_hooks(struct strings *argv, const struct symbols *symbols) {
+    struct strings hooked = {0};
+    add_words(&hooked, "memcpy memmove memset bzero mem_memcpy mem_memset mm_memcpy mm_memset "
+                       "mem_read mem_write malloc calloc realloc free __assert_fail");
+    for (size_t i = 0; i < hooked.count; i++)
+        if (has_string(&symbols->imports, hooked.items[i]))
+            add_words(argv,
+                      format("--redefine-sym %s=watched_%s", hooked.items[i], hooked.items[i]));
+}
+
+/* The student's names become local, so `remove` or `main` cannot clash with libc's or ours. What a
+ * header promised and the file never defined becomes weak, and so NULL. */
+static void hide_symbols(const struct attempt *attempt, const struct symbols *symbols) {
+    struct strings argv = {0}, optional = {0};
+    add_words(&argv, "objcopy --keep-global-symbol=mdriver_allocator --wildcard");
+    add_string(&argv, "--keep-global-symbol=__x86.get_pc_thunk.*");
+    add_words(&optional, "mm_realloc mm_calloc mm_checkheap mm_check validate_heap mm_heapwalk "
+                         "mm_resume team");
+    for (size_t i = 0; i < optional.count; i++)
+        if (has_string(&symbols->imports, optional.items[i]))
+            add_string(&argv, format("--weaken-symbol=%s", optional.items[i]));
+    if (attempt->unit->recipe->flavour == FLAVOUR_WATCHED)
+        redirect_to_hooks(&argv, symbols);
+    if (attempt->unit->recipe->is_confined)
+        add_words(&argv, "-R .preinit_array* -R .init_array* -R .ctors* -R .init -R .interp");
+    add_string(&argv, scratch_file(attempt, "allocator.o"));
+    run_binutil(&argv);
+}
+
+static bool link_program(struct attempt *attempt) {
+    const struct recipe *recipe = attempt->unit->recipe;
+    struct command command = compiler_command(attempt->compiler, recipe->bits);
+    bool is_library = recipe->flavour == FLAVOUR_PRELOAD;
+    add_words(&command.argv, is_library ? "-shared -Wl,-z,defs,-z,now,-u,mdriver_host" : "-no-pie");
+    add_string(&command.argv, scratch_file(attempt, "allocator.o"));
+    add_string(&command.argv, attempt->library);
+    add_words(&command.argv, "-Wl,--as-needed -lm");
+    if (recipe->flags)
+        add_words(&command.argv, recipe->flags);
+    return run_step(attempt, &command, "done/program");
+}
+
+static bool build_and_publish(struct attempt *attempt) {
+    if (!compile(attempt))
+        return false;
+    make_folders(scratch_file(attempt, "done"));
+    char *listing = run_nm(scratch_file(attempt, "allocator.o"));
+    write_file(scratch_file(attempt, "done/symbols"), listing);
+    struct symbols symbols = parse_symbols(listing);
+    if (symbols.runs_at_load && attempt->unit->recipe->is_confined) {
+        attempt->log = "error: indirect functions (ifunc) are not allowed in a submission\n";
+        return false;
+    }
+    hide_symbols(attempt, &symbols);
+    if (!link_program(attempt))
+        return false;
+    write_file(scratch_file(attempt, "done/log"), attempt->log);
+    cache_publish(scratch_file(attempt, "done"), attempt->key);
+    return true;
+}
+
+/* ---- Trying each way in turn ---- */
+
+static size_t error_count(const char *log) {
+    size_t count = 0;
+    while ((log = strstr(log + 1, "error")))
+        count++;
+    return count;
+}
+
+static struct build finished_build(const struct attempt *attempt) {
+    const char *entry = cache_entry(attempt->key);
+    return (struct build){
+        .program = format("%s/program", entry),
+        .log = read_needed_file(format("%s/log", entry)),
+        .needed_clang = attempt->compiler != main_compiler(),
+        .is_virginia_tech = attempt->unit->is_virginia_tech,
+        .symbols = parse_symbols(read_needed_file(format("%s/symbols", entry))),
+    };
+}
+
+/* Of several failures, the one with the fewest errors had the right idea of the interface. */
+static struct build try_stand_ins(const struct unit *unit, const struct compiler *compiler,
+                                  const char *library) {
+    struct build failure = {0};
+    for (size_t i = 0; i < unit->stand_in_count && !failure.met_limit; i++) {
+        struct attempt attempt = {unit, compiler, unit->stand_ins[i], library, .log = ""};
+        bool built =
+            compute_key(&attempt) && (cache_has(attempt.key) || build_and_publish(&attempt));
+        free(attempt.preprocessed);
+        if (built)
+            return finished_build(&attempt);
+        const char *log = *attempt.log ? attempt.log : "error: the compiler failed\n";
+        if (!failure.log || error_count(log) < error_count(failure.log))
+            failure.log = log;
+        failure.met_limit = attempt.gave_up;
+    }
+    return failure;
+}
+
+/* The scratch folder means nothing to a student, and is gone by the time that they read this. */
+static const char *without_scratch(const char *log, const char *scratch) {
+    struct text text;
+    FILE *out = text_open(&text);
+    char *rest = printable_lines(log);
+    for (char *line, *found; (line = next_line(&rest)); fprintf(out, "%s\n", line))
+        for (; (found = strstr(line, scratch));
+             line = found + strlen(scratch) + (found[strlen(scratch)] == '/'))
+            fprintf(out, "%.*s", (int)(found - line), line);
+    return text_close(&text);
+}
+
+struct build build_allocator(const struct recipe *recipe) {
+    const char *text = read_text_file(recipe->source);
+    if (!text)
+        return (struct build){.log = format("error: cannot read %s: %s\n",
+                                            printable(recipe->source), strerror(errno))};
+    show_progress("compiling %s", recipe->source);
+    const char *library = recipe->flavour == FLAVOUR_PRELOAD ? home_path("build/libhost.a")
+                                                             : runner_library(recipe->bits);
+    if (!library)
+        return (struct build){.log = "", .lacks_libc = true};
+    struct unit unit = unit_prepare(recipe, text, scratch_open(cache_folder()));
+    struct build build = try_stand_ins(&unit, main_compiler(), library);
+    if (!build.program && !build.met_limit && second_compiler()) {
+        struct build second = try_stand_ins(&unit, second_compiler(), library);
+        build = second.program ? second : build;
+    }
+    build.log = without_scratch(build.log, unit.scratch);
+    scratch_close();
+    return build;
+}

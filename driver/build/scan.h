@@ -1,0 +1,16 @@
+/* What can be learnt from a student's file without compiling it. */
+#ifndef DRIVER_BUILD_SCAN_H
+#define DRIVER_BUILD_SCAN_H
+
+#include "driver/base/text.h"
+
+/* Those of the `wanted` names that preprocessed `text` declares at file scope. */
+struct strings declared_names(const char *text, const struct strings *wanted);
+
+/* The files that went into preprocessed `text`. */
+struct strings included_files(const char *text);
+
+/* Whether the source has `type name`, with any blanks between. */
+bool has_declaration(const char *source, const char *type, const char *name);
+
+#endif

@@ -1,0 +1,29 @@
+/* The compiler and binutils. */
+#ifndef DRIVER_BUILD_TOOLCHAIN_H
+#define DRIVER_BUILD_TOOLCHAIN_H
+
+#include "driver/base/process.h"
+
+struct compiler {
+    const char *command; /* may be several words, like "ccache gcc" */
+    const char *version; /* NULL if it is not installed */
+    bool is_clang;
+};
+
+/* $CC, or else the compiler that built mdriver. Stops the program if it is missing. */
+const struct compiler *main_compiler(void);
+
+/* clang, if it is installed and is not the main compiler; or NULL. */
+const struct compiler *second_compiler(void);
+
+/* The start of a command line for a compiler, with limits that no honest file comes near. */
+struct command compiler_command(const struct compiler *compiler, unsigned bits);
+struct captured run_compiler(const struct command *command);
+
+/* Runs a program of binutils and returns what it printed. Stops the program if that fails. */
+char *run_binutil(const struct strings *argv);
+
+/* The runner's own code, ready to be linked at this width; NULL if there is no libc for it. */
+const char *runner_library(unsigned bits);
+
+#endif

@@ -1,0 +1,42 @@
+/* mdriver generate PATTERN: a synthetic trace. */
+#include "driver/base/files.h"
+#include "driver/base/message.h"
+#include "driver/commands/commands.h"
+#include "driver/trace/patterns.h"
+#include "driver/trace/write.h"
+
+void print_patterns(void) {
+    puts("\nPatterns:");
+    for (const struct pattern *pattern = PATTERNS; pattern->name; pattern++)
+        printf("  %-21s %s\n", pattern->name, pattern->description);
+}
+
+static const struct pattern *chosen_pattern(const struct strings *words) {
+    struct strings names = {0};
+    const char *all = "";
+    for (const struct pattern *pattern = PATTERNS; pattern->name; pattern++) {
+        add_string(&names, pattern->name);
+        all = format("%s %s", all, pattern->name);
+    }
+    if (words->count != 1)
+        fatal("generate takes one pattern, out of:%s", all);
+    if (!find_pattern(words->items[0]))
+        fatal("there is no pattern '%s' (there are:%s)%s", words->items[0], all,
+              suggestion(words->items[0], &names));
+    return find_pattern(words->items[0]);
+}
+
+int command_generate(const struct options *options) {
+    const struct pattern *pattern = chosen_pattern(&options->words);
+    bool to_file = options->output && !same(options->output, "-");
+    if (to_file)
+        refuse_source_path(options->output);
+    FILE *out = to_file ? create_file(options->output) : stdout;
+    struct trace_writer writer = writer_open();
+    generate(pattern, options->ops.given ? (uint32_t)options->ops.value : pattern->usual_ops,
+             options->seed.given ? options->seed.value : BUNDLED_SEED, writer_add, &writer);
+    writer_close(&writer, out);
+    if (to_file)
+        close_file(out, options->output);
+    return EXIT_OK;
+}

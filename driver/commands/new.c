@@ -1,0 +1,98 @@
+/* mdriver new NAME [FILE]: a reference as one standalone file, with its shared headers inlined. */
+#include "driver/base/files.h"
+#include "driver/base/message.h"
+#include "driver/base/quote.h"
+#include "driver/build/catalog.h"
+#include "driver/commands/commands.h"
+#include "driver/run/lab.h"
+
+#include <errno.h>
+#include <string.h>
+
+static const char TEAM[] =
+    "\n/* The classic driver wants to know whose work this is. */\n"
+    "team_t team = {\"team name\", \"your name\", \"your login\", \"\", \"\"};\n";
+
+struct inliner {
+    FILE *out;
+    struct strings done;
+    unsigned alignment; /* 0 keeps the file's own */
+    bool after_blank;
+};
+
+/* The file that a line includes, if it is one of ours that a handout lacks. */
+static const char *shared_file(const char *line) {
+    if (!starts_with(line, "#include \"heap/") && !starts_with(line, "#include \"mm-"))
+        return NULL;
+    line += strlen("#include \"");
+    return format("%.*s", (int)strcspn(line, "\""), line);
+}
+
+static bool is_include_guard(const char *line, const char *rest) {
+    return starts_with(line, "#ifndef HEAP_") || starts_with(line, "#define HEAP_") ||
+           (same(line, "#endif") && *rest == '\0');
+}
+
+static void put_line(struct inliner *inliner, const char *line) {
+    if (*line || !inliner->after_blank)
+        fprintf(inliner->out, "%s\n", line);
+    inliner->after_blank = *line == '\0';
+}
+
+static void inline_file(struct inliner *inliner, const char *path) {
+    char *rest = read_needed_file(path);
+    for (char *line; (line = next_line(&rest));) {
+        const char *shared = shared_file(line);
+        if (shared && !has_string(&inliner->done, shared)) {
+            add_string(&inliner->done, shared);
+            put_line(inliner, "");
+            inline_file(inliner, home_path(shared));
+            put_line(inliner, "");
+        } else if (starts_with(line, "#ifndef WITHOUT_MM_H")) {
+            put_line(inliner, "#include \"mm.h\"");
+            while ((line = next_line(&rest)) && !same(line, "#endif"))
+                continue;
+        } else if (same(line, "#define ALIGNMENT 8") && inliner->alignment) {
+            put_line(inliner, format("#define ALIGNMENT %u", inliner->alignment));
+        } else if (!shared && !is_include_guard(line, rest)) {
+            put_line(inliner, line);
+        }
+    }
+}
+
+static const char *source_named(const char *name) {
+    struct strings names = {0};
+    add_string(&names, "starter");
+    for (size_t i = 0; i < catalog()->names.count; i++)
+        if (reference_source(catalog()->names.items[i]))
+            add_string(&names, catalog()->names.items[i]);
+    if (!has_string(&names, name)) {
+        const char *hint = suggestion(name, &names);
+        fatal("'%s' is neither starter nor a reference with source%s", name,
+              *hint ? hint : "; --list shows them");
+    }
+    return same(name, "starter") ? home_path("compat/starter.c") : reference_source(name);
+}
+
+int command_new(const struct options *options) {
+    const struct strings *words = &options->words;
+    if (words->count < 1 || words->count > 2)
+        fatal("new takes a name and perhaps a file, as in: mdriver new starter mm.c");
+    const char *source = source_named(words->items[0]),
+               *path = words->count == 2 ? words->items[1] : "mm.c";
+    struct text text;
+    struct inliner inliner = {.out = text_open(&text),
+                              .alignment = (unsigned)options->alignment.value};
+    inline_file(&inliner, source);
+    fputs(TEAM, inliner.out);
+    FILE *file = fopen(path, "wx");
+    if (!file && errno == EEXIST)
+        fatal("%s exists, and new never overwrites; name another file", path);
+    if (!file)
+        fatal("cannot write %s: %s", path, strerror(errno));
+    fputs(text_close(&text), file);
+    close_file(file, path);
+    printf("Wrote %s. To score it: %s -V %s\n", printable(path), program_word(),
+           printable(quote_shell(path)));
+    return EXIT_OK;
+}

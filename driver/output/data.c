@@ -1,0 +1,106 @@
+/* JSON and CSV. docs/scoring.md lists the keys. */
+#include "driver/base/quote.h"
+#include "driver/output/output.h"
+#include "driver/run/fault.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+const char *json_number(double value) {
+    return isfinite(value) ? format("%.9g", value) : "null";
+}
+
+static const char *json_count(uint64_t value) {
+    return value ? format("%" PRIu64, value) : "null";
+}
+
+static const char *json_bool(bool value) {
+    return value ? "true" : "false";
+}
+
+static const char *json_fault(const struct finding *fault) {
+    if (!fault->kind)
+        return "null";
+    return format("{\"kind\": \"%s\", \"message\": %s, \"trace_line\": %s, \"request\": %s, "
+                  "\"source_file\": %s, \"source_line\": %s}",
+                  fault_name(fault->kind), quote_json(fault->message),
+                  json_count(fault->trace_line), quote_json(fault->request),
+                  quote_json(fault->source_file), json_count(fault->source_line));
+}
+
+static void print_trace(FILE *out, const struct trace *trace, const struct result *result) {
+    fprintf(out,
+            "   {\"name\": %s, \"valid\": %s, \"ops\": %u, \"peak_payload\": %" PRIu64
+            ", \"heap_size\": %s, ",
+            quote_json(trace->name), json_bool(result->valid), trace->op_count, trace->peak_payload,
+            json_count(result->heap_size));
+    fprintf(
+        out,
+        "\"utilization\": %s, \"bound\": %s, \"seconds\": %s, \"vs_libc\": %s, \"spread\": %s, ",
+        json_number(result->utilization), json_number(result->bound), json_number(result->seconds),
+        json_number(result_vs_libc(result)), json_number(result->spread));
+    if (result->accesses)
+        fprintf(out, "\"accesses\": %" PRIu64 ", ", result->accesses);
+    if (result->restarts)
+        fprintf(out, "\"restarts\": %" PRIu64 ", ", result->restarts);
+    fprintf(out, "\"scores_utilization\": %s, \"scores_speed\": %s, \"fault\": %s}",
+            json_bool(trace->scores_space), json_bool(trace->scores_speed),
+            json_fault(&result->fault));
+}
+
+static void print_allocator(FILE *out, const struct lab *lab, const struct allocator *allocator) {
+    const struct score *score = &allocator->score;
+    double if_valid = score->errors ? NAN : 1;
+    bool has_mark = score->errors || (isfinite(score->utilization) && lab->is_timed);
+    fprintf(out, " {\"name\": %s, \"valid\": %s, \"bits\": %u, \"alignment\": %u,\n",
+            quote_json(allocator->name), json_bool(!score->errors), allocator->recipe.bits,
+            allocator->alignment);
+    fprintf(out,
+            "  \"utilization\": %s, \"bound\": %s, \"ops_per_second\": %s, \"vs_libc\": %s, "
+            "\"spread\": %s, \"score\": %s,\n",
+            json_number(if_valid * score->utilization), json_number(if_valid * score->bound),
+            json_number(if_valid * 1000 * score->kops), json_number(if_valid * score->vs_libc),
+            json_number(if_valid * score->spread), json_number(has_mark ? score->mark : NAN));
+    fputs("  \"traces\": [\n", out);
+    for (size_t i = 0; i < lab->suite.count; i++) {
+        print_trace(out, &lab->suite.traces[i], &allocator->results[i]);
+        fputs(i + 1 < lab->suite.count ? ",\n" : "", out);
+    }
+    fputs("]}", out);
+}
+
+void print_json(FILE *out, const struct lab *lab) {
+    fprintf(out, "{\"version\": 1, \"course\": %s, \"allocators\": [\n",
+            quote_json(lab->rules.course.name));
+    for (size_t i = 0; i < lab->count; i++) {
+        print_allocator(out, lab, &lab->allocators[i]);
+        fputs(i + 1 < lab->count ? ",\n" : "", out);
+    }
+    fputs("]}\n", out);
+}
+
+const char *csv_number(double value) {
+    return isfinite(value) ? json_number(value) : "";
+}
+
+void print_csv(FILE *out, const struct lab *lab) {
+    fputs("allocator,trace,valid,ops,peak_payload,heap_size,utilization,bound,seconds,vs_libc,"
+          "spread,scored,fault\n",
+          out);
+    for (const struct allocator *allocator = lab->allocators;
+         allocator < lab->allocators + lab->count; allocator++) {
+        for (size_t i = 0; i < lab->suite.count; i++) {
+            const struct trace *trace = &lab->suite.traces[i];
+            const struct result *result = &allocator->results[i];
+            fprintf(out, "%s,%s,%s,%u,%" PRIu64 ",%s,%s,%s,%s,%s,%s,%s,%s\n",
+                    quote_csv(allocator->name), quote_csv(trace->name), json_bool(result->valid),
+                    trace->op_count, trace->peak_payload,
+                    result->heap_size ? json_count(result->heap_size) : "",
+                    csv_number(result->utilization), csv_number(result->bound),
+                    csv_number(result->seconds), csv_number(result_vs_libc(result)),
+                    csv_number(result->spread),
+                    json_bool(trace->scores_space || trace->scores_speed),
+                    result->valid ? "" : quote_csv(failure_text(trace, &result->fault)));
+        }
+    }
+}

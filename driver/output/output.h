@@ -1,0 +1,50 @@
+/* Every form in which results are written. */
+#ifndef DRIVER_OUTPUT_OUTPUT_H
+#define DRIVER_OUTPUT_OUTPUT_H
+
+#include "driver/run/lab.h"
+
+/* figures.c: a figure that may not exist */
+const char *figure(double value, int decimals, const char *unit, const char *missing);
+const char *percent(double share, int decimals); /* n/a if it does not */
+const char *ratio_text(double ratio, double spread);
+
+/* remarks.c: what surrounds the tables */
+void print_heading(FILE *out, const struct lab *lab, const struct allocator *allocator);
+void print_team(FILE *out, const struct allocator *allocator);
+void print_failures(FILE *out, const struct lab *lab, const struct allocator *allocator);
+void print_allocator_output(const struct lab *lab, const struct allocator *allocator);
+struct strings remarks_on(const struct lab *lab, const struct allocator *allocator);
+const char *failure_text(const struct trace *trace, const struct finding *fault);
+uint64_t globals_limit_of(const struct lab *lab);
+
+/* table.c: one allocator, in its course's layout */
+void print_table(FILE *out, const struct lab *lab, const struct allocator *allocator);
+void print_tabbed_table(FILE *out, const struct lab *lab, const struct allocator *allocator);
+
+/* summary.c: the lines after the table, which scripts read */
+void print_speed(FILE *out, const struct lab *lab, const struct allocator *allocator);
+void print_formula(FILE *out, const struct lab *lab, const struct allocator *allocator);
+void print_summary(FILE *out, const struct lab *lab, const struct allocator *allocator);
+void print_grader_lines(const struct lab *lab, const struct allocator *allocator);
+
+/* comparison.c: several allocators side by side */
+void print_comparison(const struct lab *lab);
+int trace_name_width(const struct suite *suite);
+
+/* data.c */
+void print_json(FILE *out, const struct lab *lab);
+void print_csv(FILE *out, const struct lab *lab);
+const char *json_number(double value);
+const char *csv_number(double value);
+
+/* gradescope.c: `feedback` is the text for the student. */
+void write_gradescope(const char *path, const struct lab *lab, const struct allocator *allocator,
+                      const char *feedback);
+
+/* baseline.c: a saved --json result */
+struct json;
+const struct json *read_baseline(const char *path);
+void print_changes(FILE *out, const struct lab *lab, const struct json *baseline);
+
+#endif

@@ -1,0 +1,88 @@
+#include "driver/run/allocator.h"
+
+#include "driver/base/files.h"
+#include "driver/base/message.h"
+#include "driver/build/catalog.h"
+#include "driver/run/fault.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { FACTS_HEAP_LIMIT = 1 << 20, FACTS_PATIENCE = 10 };
+
+bool names_allocator(const char *word) {
+    return ends_with(word, ".c") || prebuilt_runner(word, 8);
+}
+
+struct allocator allocator_named(const char *word) {
+    bool is_path = ends_with(word, ".c");
+    if (is_path && (access(word, R_OK) != 0 || is_folder(word)))
+        fatal("cannot read %s: %s", word, strerror(is_folder(word) ? EISDIR : errno));
+    struct recipe recipe = {
+        .source = is_path ? word : reference_source(word), .bits = 64, .is_reference = !is_path};
+    return (struct allocator){
+        .name = is_path ? base_name(word) : word, .word = word, .recipe = recipe};
+}
+
+static const char *first_error(const char *log) {
+    char *rest = format("%s", log);
+    for (char *line; (line = next_line(&rest));)
+        if (strstr(line, "error") || strstr(line, "undefined reference"))
+            return line;
+    return "the compiler failed";
+}
+
+static void learn_facts(struct allocator *allocator) {
+    op_t no_ops[1];
+    struct trace nothing = {.name = "", .ops = no_ops, .slot_count = 1};
+    struct launch plan = {allocator->build.program, &nothing,
+                          plain_task(&nothing, 8, FACTS_HEAP_LIMIT), .patience = FACTS_PATIENCE};
+    plan.task.passes = 0;
+    plan.task.confined = allocator->recipe.is_confined && is_students(allocator);
+    struct run run = launch(&plan);
+    allocator->facts = run.outcome.facts;
+    if (run_fault(&run))
+        allocator->unusable = describe_fault(&run, &nothing);
+    run_close(&run);
+}
+
+void allocator_load(struct allocator *allocator) {
+    const struct recipe *recipe = &allocator->recipe;
+    bool is_stock =
+        recipe->is_reference && (!recipe->source || (recipe->bits == 64 && !recipe->flags));
+    if (is_stock)
+        allocator->build = (struct build){
+            .program = prebuilt_runner(allocator->word, recipe->alignment), .log = ""};
+    else
+        allocator->build = build_allocator(recipe);
+    allocator->unusable = (struct finding){0};
+    if (allocator->build.program)
+        learn_facts(allocator);
+    else
+        allocator->unusable =
+            (struct finding){.kind = FAULT_BUILD,
+                             .message = format("%s does not compile: %s", allocator->name,
+                                               first_error(allocator->build.log))};
+}
+
+struct build watched_build(const struct allocator *allocator) {
+    struct recipe recipe = allocator->recipe;
+    recipe.flavour = FLAVOUR_WATCHED;
+    return build_allocator(&recipe);
+}
+
+const char *course_of(const struct allocator *allocator) {
+    const struct facts *facts = &allocator->facts;
+    const struct strings *imports = &allocator->build.symbols.imports;
+    if (facts->owns_segment)
+        return "cs107";
+    if (facts->init_returns_bool)
+        return has_string(imports, "mm_sbrk") ? "psu" : "cmu2016";
+    return facts->renames_libc && !facts->has_team ? "cmu2012" : "classic";
+}
+
+unsigned own_alignment(const struct allocator *allocator) {
+    const struct facts *facts = &allocator->facts;
+    return (facts->init_returns_bool && !facts->owns_segment) || facts->alignment >= 16 ? 16 : 8;
+}

@@ -1,0 +1,241 @@
+#include "driver/run/launch.h"
+
+#include "driver/base/files.h"
+#include "driver/base/message.h"
+#include "driver/base/process.h"
+#include "platform/platform.h"
+
+#include <errno.h>
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { TICK_MS = 25, KEPT_BYTES = 1500, KEPT_LINES = 8, MAX_LOG = 256 << 20 };
+static const double LONGEST_TICK =
+    0.1;                              /* a longer gap means that we were stopped, not the runner */
+static const double LAST_WORDS = 0.5; /* for a hung runner to say where it is */
+static const double MOST_PATIENCE = 3600;
+static const uint64_t CONFINED_HEADROOM = 512 << 20;
+
+struct task plain_task(const struct trace *trace, unsigned alignment, uint64_t heap_limit) {
+    return (struct task){.op_count = trace->op_count,
+                         .cleanup_count = trace->cleanup_count,
+                         .slot_count = trace->slot_count,
+                         .alignment = alignment,
+                         .heap_limit = heap_limit,
+                         .passes = 1,
+                         .walk_after = UINT64_MAX,
+                         .stop_before = UINT64_MAX};
+}
+
+/* ---- The two files ---- */
+
+static size_t job_size_of(const struct task *task) {
+    return sizeof(struct job) + task->slot_count * sizeof(struct live_block) + appendix_size(task);
+}
+
+static void write_ops(const struct trace *trace, FILE *out) {
+    fwrite(trace->ops, sizeof(op_t), (size_t)trace->op_count + trace->cleanup_count, out);
+    fwrite(&(op_t){0}, sizeof(op_t), 1, out); /* an empty file cannot be mapped */
+}
+
+static void write_job(const struct task *task, FILE *out) {
+    fwrite(task, sizeof *task, 1, out);
+    fseeko(out, (off_t)job_size_of(task) - 1, SEEK_SET);
+    fputc(0, out);
+}
+
+void save_launch(const struct launch *launch, const char *ops_path, const char *job_path) {
+    FILE *ops = create_file(ops_path), *job = create_file(job_path);
+    write_ops(launch->trace, ops);
+    write_job(&launch->task, job);
+    close_file(ops, ops_path);
+    close_file(job, job_path);
+}
+
+static FILE *memory_file(void) {
+    FILE *file = fdopen(platform_memory_file(), "w");
+    if (!file)
+        fatal("cannot make shared memory: %s", strerror(errno));
+    return file;
+}
+
+/* ---- What the allocator prints ---- */
+
+struct tail {
+    char bytes[KEPT_BYTES + 1];
+    size_t length;
+    uint64_t total;
+    FILE *log;
+};
+
+static void keep_tail(void *context, const char *bytes, size_t length) {
+    struct tail *tail = context;
+    if (tail->log && ftello(tail->log) < MAX_LOG)
+        fwrite(bytes, 1, length, tail->log);
+    tail->total += length;
+    size_t fresh = length < KEPT_BYTES ? length : KEPT_BYTES;
+    size_t old = tail->length < KEPT_BYTES - fresh ? tail->length : KEPT_BYTES - fresh;
+    memmove(tail->bytes, tail->bytes + tail->length - old, old);
+    memcpy(tail->bytes + old, bytes + length - fresh, fresh);
+    tail->length = old + fresh;
+}
+
+static const char *tail_text(struct tail *tail) {
+    if (tail->total == 0)
+        return NULL;
+    size_t start = tail->length;
+    for (int lines = 0; start > 0; start--) {
+        char *byte = &tail->bytes[start - 1];
+        if (*byte == '\n' && start < tail->length && ++lines == KEPT_LINES)
+            break;
+        if (*byte == '\0')
+            *byte = '?';
+    }
+    tail->bytes[tail->length] = '\0';
+    uint64_t skipped = tail->total - (tail->length - start);
+    return format(
+        "%s%s",
+        skipped ? format("[%s before this; --log FILE keeps it all]\n", human_bytes(skipped)) : "",
+        printable_lines(tail->bytes + start));
+}
+
+/* ---- Supervising ---- */
+
+struct ending {
+    int status;
+    enum fault_kind cause; /* why we ended it, if we did */
+};
+
+static struct command runner_command(const struct launch *launch, const int *fds) {
+    struct command command = {.pass_fds = fds};
+    const char *wrapper = getenv("MDRIVER_WRAPPER");
+    add_words(&command.argv, wrapper ? wrapper : "");
+    add_string(&command.argv, launch->program);
+    if (launch->task.confined) /* shadow memory takes three times the heap */
+        command.memory_limit = launch->task.heap_limit * (launch->task.watch ? 5 : 2) +
+                               2 * launch->trace->peak_at_16 + 64 * launch->task.op_count +
+                               CONFINED_HEADROOM;
+    return command;
+}
+
+static struct ending supervise(const struct launch *launch, const struct job *job, const int *fds,
+                               struct tail *tail) {
+    struct command command = runner_command(launch, fds);
+    struct process process = process_start(&command);
+    struct ending ending = {0, FAULT_NONE};
+    uint64_t beat = job->progress.beat;
+    double idle = 0, last_look = seconds_now();
+    while (process_wait(&process, TICK_MS, keep_tail, tail)) {
+        double now = seconds_now();
+        double patience =
+            fmax(launch->patience, fmin(MOST_PATIENCE, (double)job->progress.patience_ns / 1e9));
+        idle = beat != job->progress.beat && !ending.cause
+                   ? 0
+                   : idle + fmin(now - last_look, LONGEST_TICK);
+        beat = job->progress.beat;
+        last_look = now;
+        if (!ending.cause && idle > patience) {
+            ending.cause = FAULT_HANG;
+            process_signal(&process, SIGALRM);
+        } else if (launch->deadline > 0 && now > launch->deadline) {
+            ending.cause = ending.cause ? ending.cause : FAULT_TIMEOUT;
+            process_signal(&process, SIGKILL);
+        } else if (idle > patience + LAST_WORDS) {
+            process_signal(&process, SIGKILL);
+        }
+    }
+    ending.status = process.status;
+    free(command.argv.items);
+    return ending;
+}
+
+/* ---- The verdict ---- */
+
+static void at_most(uint64_t *value, uint64_t most) {
+    *value = *value < most ? *value : most;
+}
+
+static void make_safe(struct run *run) {
+    struct outcome *outcome = &run->outcome;
+    struct evidence *evidence = &outcome->evidence;
+    if (run->progress.op >= run->task.op_count)
+        run->progress.op = NO_OP;
+    if (outcome->fault.kind > FAULT_HANG)
+        outcome->fault.kind = FAULT_CRASH;
+    at_most(&outcome->rounds, TIMING_ROUNDS);
+    at_most(&outcome->dump_count, run->task.dumps_heap ? MAX_DUMP_WORDS : 0);
+    at_most(&outcome->past_break_op, run->task.op_count);
+    struct word_list *lists[] = {&evidence->reads, &evidence->nearby, &evidence->cycle,
+                                 &evidence->stale};
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
+        at_most(&lists[i]->count, MAX_WORDS);
+    outcome->fault.text[TEXT_SIZE - 1] = outcome->trouble[TEXT_SIZE - 1] = '\0';
+    for (size_t i = 0; i < sizeof outcome->facts.team / sizeof *outcome->facts.team; i++)
+        outcome->facts.team[i][sizeof *outcome->facts.team - 1] = '\0';
+}
+
+static void judge(struct run *run, struct ending ending) {
+    struct fault *fault = &run->outcome.fault;
+    bool signalled = WIFSIGNALED(ending.status);
+    if (fault->kind || (run->progress.phase == PHASE_DONE && ending.status == 0))
+        return;
+    fault->detail = (uint64_t)(signalled ? WTERMSIG(ending.status) : WEXITSTATUS(ending.status));
+    if (ending.cause)
+        fault->kind = ending.cause;
+    else if (signalled)
+        fault->kind = WTERMSIG(ending.status) == SIGSYS ? FAULT_FORBIDDEN : FAULT_CRASH;
+    else
+        fault->kind = FAULT_EXIT;
+}
+
+static void expect_working_runner(const struct run *run, const char *program) {
+    if (run->outcome.trouble[0] && run->progress.phase != PHASE_DONE)
+        fatal("%s", run->outcome.trouble);
+    if (run->progress.phase == PHASE_START && run_fault(run) == FAULT_EXIT &&
+        run->outcome.fault.detail == CANNOT_EXECUTE && run->output)
+        fatal("cannot start %s: %.*s", program, (int)strcspn(run->output, "\n"), run->output);
+}
+
+static bool awaits_restart(const struct launch *launch, const struct job *job,
+                           struct ending ending) {
+    return launch->task.restart_period && job->progress.phase == PHASE_RESTART && !ending.cause &&
+           WIFSIGNALED(ending.status) && WTERMSIG(ending.status) == SIGKILL;
+}
+
+struct run launch(const struct launch *launch) {
+    FILE *ops = memory_file(), *job = memory_file();
+    write_ops(launch->trace, ops);
+    write_job(&launch->task, job);
+    struct run run = {
+        .task = launch->task, .job_size = job_size_of(&launch->task), .job = MAP_FAILED};
+    if (fflush(ops) == 0 && fflush(job) == 0)
+        run.job = mmap(NULL, run.job_size, PROT_READ, MAP_SHARED, fileno(job), 0);
+    if (run.job == MAP_FAILED)
+        fatal("cannot share %s with the allocator: %s", launch->trace->name, strerror(errno));
+
+    struct tail tail = {.log = launch->log};
+    struct ending ending;
+    do
+        ending = supervise(launch, run.job, (int[]){fileno(ops), fileno(job)}, &tail);
+    while (awaits_restart(launch, run.job, ending));
+    fclose(ops);
+    fclose(job);
+
+    run.progress = run.job->progress;
+    run.outcome = run.job->outcome;
+    run.output = tail_text(&tail);
+    make_safe(&run);
+    judge(&run, ending);
+    expect_working_runner(&run, launch->program);
+    return run;
+}
+
+void run_close(struct run *run) {
+    munmap(run->job, run->job_size);
+    run->job = NULL;
+}

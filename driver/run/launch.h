@@ -1,0 +1,48 @@
+/* Starts a runner on a trace and watches it to its end, however that comes. */
+#ifndef DRIVER_RUN_LAUNCH_H
+#define DRIVER_RUN_LAUNCH_H
+
+#include "driver/trace/trace.h"
+#include "runner/protocol.h"
+
+#include <stdio.h>
+
+struct launch {
+    const char *program;
+    const struct trace *trace;
+    struct task task;
+    double patience; /* seconds without progress that make a hang */
+    double deadline; /* by seconds_now, or 0 */
+    FILE *log;       /* for all that the allocator prints, or NULL */
+};
+
+/* The allocator can write anywhere in its process, so what comes back has been made safe to use as
+ * indexes and strings. */
+struct run {
+    struct task task;
+    struct progress progress;
+    struct outcome outcome;
+    const char *output; /* the end of what was printed, or NULL */
+
+    struct job *job; /* mapped until run_close, for its appendix */
+    size_t job_size;
+};
+
+/* One checked pass over the trace, and nothing more. */
+struct task plain_task(const struct trace *trace, unsigned alignment, uint64_t heap_limit);
+
+struct run launch(const struct launch *launch);
+void run_close(struct run *run);
+
+static inline const void *run_appendix(const struct run *run) {
+    return job_appendix(run->job, &run->task);
+}
+
+static inline enum fault_kind run_fault(const struct run *run) {
+    return (enum fault_kind)run->outcome.fault.kind;
+}
+
+/* Writes the two files on which a runner can be started by hand. */
+void save_launch(const struct launch *launch, const char *ops_path, const char *job_path);
+
+#endif

@@ -1,0 +1,47 @@
+/* A course's rules and the look of its report. Each is one row of a table. */
+#ifndef DRIVER_SCORE_COURSE_H
+#define DRIVER_SCORE_COURSE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* No points at `low`, all at `high`, and a straight line between. */
+struct range {
+    bool given;
+    double low, high;
+    bool is_relative; /* a speed as a multiple of the reference's, not in Kops/s */
+};
+
+struct formula {
+    double util_weight;
+    struct range util, speed;
+};
+
+enum speed_mean { MEAN_OF_TOTALS, MEAN_HARMONIC };
+enum layout { LAYOUT_CLASSIC, LAYOUT_CMU_2011, LAYOUT_CMU_2012, LAYOUT_CMU_2016, LAYOUT_CS107 };
+
+struct course {
+    const char *name;
+    unsigned alignment;
+    uint64_t heap_limit;
+    uint64_t globals_limit; /* 0 for none */
+    bool deducts_for_globals;
+
+    struct formula formula;
+    struct formula checkpoint; /* if its ranges are given */
+    enum speed_mean mean;
+    double reference;    /* the speed of the course's reference program, as a share of libc's */
+    double pass_mark;    /* a lower index scores 0 */
+    bool whole_percents; /* utilization is truncated, and averaged over the traces that pass */
+    bool calls_checker;  /* after every request, unless -q */
+
+    /* In these, {name} stands for a figure that output/summary.c knows: {name.1} has one decimal,
+     * and {name^} is rounded up. `last_line` is printed even after a failure. */
+    enum layout layout;
+    const char *summary, *checkpoint_summary, *last_line, *autolab;
+};
+
+/* Stops the program if there is no such course. */
+const struct course *find_course(const char *name);
+
+#endif

@@ -1,0 +1,119 @@
+#include "driver/score/score.h"
+
+#include <math.h>
+
+enum { BYTES_PER_POINT = 8, MAX_DEDUCTION = 20 };
+
+static void average_space(struct score *score, const struct course *course,
+                          const struct suite *suite, const struct result *results) {
+    double utilization = 0, bound = 0;
+    for (size_t i = 0; i < suite->count; i++) {
+        if (!suite->traces[i].scores_space || !results[i].valid)
+            continue;
+        double share = results[i].utilization;
+        utilization += course->whole_percents ? floor(100 * share + 1e-9) / 100 : share;
+        bound += results[i].bound;
+        score->space_traces++;
+    }
+    score->utilization = score->space_traces ? utilization / score->space_traces : NAN;
+    score->bound = score->space_traces ? bound / score->space_traces : NAN;
+    if (course->whole_percents)
+        score->utilization = floor(100 * score->utilization + 1e-9) / 100;
+}
+
+struct per_op {
+    double own, libc; /* seconds */
+};
+
+static struct per_op scored_time(enum speed_by speed_by, const struct trace *trace,
+                                 const struct result *result) {
+    double ops = trace->op_count, nominal = NOMINAL_LIBC_NS * 1e-9;
+    if (speed_by == BY_LIBC)
+        return (struct per_op){nominal / result_vs_libc(result), nominal};
+    if (speed_by == BY_ACCESSES)
+        return (struct per_op){(1 + (double)result->accesses / ops) * 1e-9, nominal};
+    return (struct per_op){result->seconds / ops, result->libc_seconds / ops};
+}
+
+/* Total ops over total time weighs each trace by its length; the harmonic mean weighs all alike. */
+static void average_speed(struct score *score, const struct rules *rules, const struct suite *suite,
+                          const struct result *results) {
+    struct per_op sum = {0, 0};
+    double weights = 0, log_ratio = 0, spread = 0;
+    for (size_t i = 0; i < suite->count; i++) {
+        const struct trace *trace = &suite->traces[i];
+        if (!trace->scores_speed || !results[i].valid)
+            continue;
+        double weight = rules->course.mean == MEAN_HARMONIC ? 1 : trace->op_count;
+        struct per_op time = scored_time(rules->speed_by, trace, &results[i]);
+        sum = (struct per_op){sum.own + weight * time.own, sum.libc + weight * time.libc};
+        weights += weight;
+        score->ops += trace->op_count;
+        score->seconds += results[i].seconds;
+        log_ratio += log(result_vs_libc(&results[i]));
+        spread += results[i].spread;
+        score->speed_traces++;
+    }
+    double count = score->speed_traces ? (double)score->speed_traces : NAN;
+    score->vs_libc = exp(log_ratio / count);
+    score->spread = spread / count;
+    score->kops = weights / sum.own / 1000;
+    score->reference_kops = rules->course.reference * weights / sum.libc / 1000;
+}
+
+struct range speed_range_of(const struct formula *formula, const struct score *score) {
+    double unit = formula->speed.is_relative ? score->reference_kops : 1;
+    return (struct range){true, formula->speed.low * unit, formula->speed.high * unit, false};
+}
+
+/* fmax turns a figure that does not exist into 0. */
+static double ramp(double value, struct range range) {
+    return fmin(1, fmax(0, (value - range.low) / (range.high - range.low)));
+}
+
+static struct points apply(const struct formula *formula, const struct score *score) {
+    if (score->errors || !formula->util.given)
+        return (struct points){0, 0, 0};
+    double util = 100 * formula->util_weight * ramp(score->utilization, formula->util);
+    double speed =
+        100 * (1 - formula->util_weight) * ramp(score->kops, speed_range_of(formula, score));
+    return (struct points){util, speed, util + speed};
+}
+
+const struct formula *formula_in_force(const struct rules *rules) {
+    const struct course *course = &rules->course;
+    return rules->at_checkpoint && course->checkpoint.util.given ? &course->checkpoint
+                                                                 : &course->formula;
+}
+
+static double deduction_for(const struct course *course, uint64_t global_bytes) {
+    if (!course->deducts_for_globals || global_bytes <= course->globals_limit)
+        return 0;
+    return fmin(MAX_DEDUCTION,
+                ceil((double)(global_bytes - course->globals_limit) / BYTES_PER_POINT));
+}
+
+struct score compute_score(const struct rules *rules, const struct suite *suite,
+                           const struct result *results, uint64_t global_bytes) {
+    const struct course *course = &rules->course;
+    struct score score = {0};
+    for (size_t i = 0; i < suite->count; i++)
+        score.correct += results[i].valid;
+    score.errors = (unsigned)suite->count - score.correct;
+    average_space(&score, course, suite, results);
+    average_speed(&score, rules, suite, results);
+    score.final = apply(&course->formula, &score);
+    score.checkpoint = apply(&course->checkpoint, &score);
+    score.points = apply(formula_in_force(rules), &score);
+    score.deduction = deduction_for(course, global_bytes);
+    score.mark =
+        score.points.index < course->pass_mark ? 0 : fmax(0, score.points.index - score.deduction);
+    return score;
+}
+
+double points_lost(const struct score *score, const struct trace *trace,
+                   const struct result *result) {
+    if (!trace->scores_space || !result->valid || isnan(result->utilization))
+        return 0;
+    return 100 * (result->bound - result->utilization) / score->space_traces;
+}

@@ -1,0 +1,52 @@
+/* From the results on each trace to a mark. */
+#ifndef DRIVER_SCORE_SCORE_H
+#define DRIVER_SCORE_SCORE_H
+
+#include "driver/run/result.h"
+#include "driver/score/course.h"
+#include "driver/trace/suite.h"
+
+/* The clock depends on the machine. The other two do not, so that grades can be repeated. */
+enum speed_by {
+    BY_CLOCK,
+    BY_LIBC, /* the measured ratio to libc, on a machine where libc takes NOMINAL_LIBC_NS an op */
+    BY_ACCESSES, /* a nanosecond for each call and for each access to the heap */
+};
+enum { NOMINAL_LIBC_NS = 20 };
+
+struct rules {
+    struct course course; /* with the staff's changes */
+    enum speed_by speed_by;
+    bool at_checkpoint;
+};
+
+struct points {
+    double util, speed, index;
+};
+
+/* A figure that does not exist is NAN. */
+struct score {
+    unsigned errors, correct;
+    unsigned space_traces, speed_traces;
+    double utilization, bound;
+    double ops, seconds; /* in all, as measured */
+    double vs_libc, spread;
+    double kops, reference_kops; /* as scored */
+    struct points points;        /* by the formula in force, which is one of the next two */
+    struct points final, checkpoint;
+    double deduction, mark;
+};
+
+struct score compute_score(const struct rules *rules, const struct suite *suite,
+                           const struct result *results, uint64_t global_bytes);
+
+const struct formula *formula_in_force(const struct rules *rules);
+
+/* A formula's range of speed in Kops/s. */
+struct range speed_range_of(const struct formula *formula, const struct score *score);
+
+/* What reaching the bound on one trace would add to the mean utilization, in percentage points. */
+double points_lost(const struct score *score, const struct trace *trace,
+                   const struct result *result);
+
+#endif

@@ -1,0 +1,38 @@
+/* An allocator as the rest of the runner sees it, whatever interface it was written for.
+ *
+ * This header comes before a student's source, so it includes nothing, and every name that it
+ * adds at file scope starts with mdriver_. */
+#ifndef RUNNER_ALLOCATOR_H
+#define RUNNER_ALLOCATOR_H
+
+typedef void mdriver_function(void);
+typedef void mdriver_visitor(void *, __SIZE_TYPE__, int);
+
+enum mdriver_result { mdriver_returns_void, mdriver_returns_int, mdriver_returns_bool };
+
+/* A function whose signature differs from course to course. */
+struct mdriver_call {
+    mdriver_function *function;
+    enum mdriver_result result;
+};
+
+/* What an allocator lacks is NULL. */
+struct mdriver_allocator {
+    struct mdriver_call init;
+    void *(*malloc)(__SIZE_TYPE__);
+    void (*free)(void *);
+    void *(*realloc)(void *, __SIZE_TYPE__);
+    void *(*calloc)(__SIZE_TYPE__, __SIZE_TYPE__);
+    struct mdriver_call checker;
+    void (*walk)(mdriver_visitor *);
+    int (*resume)(void);
+    const char *const *team;
+    long (*alignment)(void);
+    _Bool owns_segment; /* CS107: init is handed all the memory, and there is no break */
+    _Bool renames_libc; /* CMU: the file defines malloc as mm_malloc */
+    _Bool is_foreign;   /* libc and its peers: the memory is not the simulated heap */
+};
+
+extern const struct mdriver_allocator mdriver_allocator;
+
+#endif

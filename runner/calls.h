@@ -1,0 +1,19 @@
+/* The calls into an allocator whose convention differs from course to course. */
+#ifndef RUNNER_CALLS_H
+#define RUNNER_CALLS_H
+
+#include "runner/allocator.h"
+
+#include <stdbool.h>
+
+/* Empties the heap and starts the allocator on it. */
+bool call_init(const struct mdriver_allocator *allocator);
+
+/* Runs the allocator's checker and returns what it says, or 1 if it says nothing. */
+int call_checker(const struct mdriver_allocator *allocator);
+
+/* calloc for `size` bytes in all, split into two factors. If `size` is above PTRDIFF_MAX, their
+ * product overflows. */
+void *call_calloc(const struct mdriver_allocator *allocator, __SIZE_TYPE__ size);
+
+#endif

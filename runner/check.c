@@ -1,0 +1,294 @@
+/* The checked replay: every result is tested before the next request is made. */
+#include "runner/arena.h"
+#include "runner/calls.h"
+#include "runner/extents.h"
+#include "runner/payload.h"
+#include "runner/runner.h"
+#include "runner/watch.h"
+
+#include <string.h>
+
+enum {
+    PAST_BREAK_WINDOW = 128, /* a first stray write lands this close to the break */
+    EAGER_COMPARE = 4096,    /* a block that realloc leaves in place is compared this far at once */
+};
+
+static const struct mdriver_allocator *const allocator = &mdriver_allocator;
+static int checker_approval;
+
+static void *pointer_of(const struct live_block *block) {
+    return (void *)(uintptr_t)block->address;
+}
+
+static size_t offset_of(const struct live_block *block) {
+    return (size_t)block->address - (uintptr_t)mem_arena.start;
+}
+
+static bool is_tracked(const struct live_block *block) {
+    return block->size > 0 && !allocator->is_foreign;
+}
+
+struct live_block block_overlapping(uint64_t address, uint64_t size) {
+    const struct live_block *blocks = job_blocks(job);
+    for (uint64_t slot = 1; slot < job->task.slot_count; slot++) {
+        const struct live_block *block = &blocks[slot];
+        if (block->size && block->address < address + size &&
+            address < block->address + block->size)
+            return *block;
+    }
+    return (struct live_block){0};
+}
+
+/* ---- Tests of one block ---- */
+
+_Noreturn static void reject(enum fault_kind kind, const struct live_block *block) {
+    job->outcome.fault.address = block->address;
+    job->outcome.fault.size = block->size;
+    if (kind == FAULT_OVERLAP)
+        job->outcome.fault.block = block_overlapping(block->address, block->size);
+    fail(kind);
+}
+
+static void expect_well_placed(const struct live_block *block) {
+    if (!is_tracked(block))
+        return;
+    size_t offset = offset_of(block);
+    if (block->size > PTRDIFF_MAX)
+        reject(FAULT_TOO_SMALL, block);
+    if (block->address & (job->task.alignment - 1))
+        reject(FAULT_MISALIGNED, block);
+    if (offset > mem_arena.size || block->size > mem_arena.size - offset)
+        reject(FAULT_OUTSIDE, block);
+    if (extents_overlap(offset, (size_t)block->size))
+        reject(FAULT_OVERLAP, block);
+}
+
+static void expect_intact(const struct live_block *block, uint64_t from, uint64_t to,
+                          enum fault_kind kind) {
+    if (job->task.skip_payloads)
+        return;
+    struct damage damage = payload_compare(block, (size_t)from, (size_t)to);
+    if (damage.count == 0)
+        return;
+    job->outcome.fault.address = block->address + damage.first;
+    job->outcome.fault.size = to;
+    job->outcome.fault.detail = damage.count;
+    job->outcome.fault.block = *block;
+    fail(kind);
+}
+
+static void expect_zeroed(const struct live_block *block) {
+    const char *bytes = pointer_of(block);
+    for (size_t at = 0; at < block->size; at++) {
+        if (bytes[at] != 0) {
+            job->outcome.fault.address = block->address + at;
+            job->outcome.fault.block = *block;
+            fail(FAULT_NOT_ZEROED);
+        }
+    }
+}
+
+/* NULL is a fair answer only when there is nothing to give, or no way to give it. */
+static void expect_excuse_for_null(uint64_t size) {
+    if (size == 0 || size > job->task.heap_limit ||
+        (job->task.refuse_sbrk_from && mem_arena.refused))
+        return;
+    job->outcome.fault.size = size;
+    fail(FAULT_NULL);
+}
+
+/* ---- The table of live blocks ---- */
+
+static void track(const struct live_block *block) {
+    if (!is_tracked(block))
+        return;
+    extents_add(offset_of(block), (size_t)block->size);
+    uint64_t end = offset_of(block) + block->size;
+    if (allocator->owns_segment && end > job->outcome.heap_size)
+        job->outcome.heap_size = end; /* with no break, the highest payload stands in for one */
+}
+
+static void untrack(struct live_block *block) {
+    if (is_tracked(block))
+        extents_remove(offset_of(block), (size_t)block->size);
+    *block = (struct live_block){0};
+}
+
+static void admit(struct live_block *slot, struct live_block block, uint64_t kept_bytes) {
+    if (!job->task.skip_payloads)
+        payload_fill(&block, (size_t)kept_bytes);
+    track(&block);
+    *slot = block;
+    watch_admit(&block);
+}
+
+/* ---- One function for each request ---- */
+
+static void check_malloc(struct live_block *slot, op_t op, uint32_t index) {
+    uint64_t size = op_size(op);
+    bool zeroed = op_kind(op) == OP_CALLOC && allocator->calloc;
+    void *payload = zeroed ? call_calloc(allocator, (size_t)size) : allocator->malloc((size_t)size);
+    watch_return();
+    struct live_block block = {(uintptr_t)payload, payload ? size : 0, index, index};
+    if (!payload)
+        expect_excuse_for_null(size);
+    expect_well_placed(&block);
+    if (zeroed)
+        expect_zeroed(&block);
+    admit(slot, block, 0);
+}
+
+static void check_free(struct live_block *slot, op_t op) {
+    struct live_block old = *slot;
+    if (!old.address && op_slot(op) != 0 && job->task.refuse_sbrk_from)
+        return; /* its malloc was refused, so the program has nothing to free */
+    expect_intact(&old, 0, old.size, FAULT_GARBLED);
+    untrack(slot);
+    watch_release(&old, false);
+    allocator->free(pointer_of(&old));
+    watch_return();
+}
+
+/* Comparing a block that stayed in place can wait until it is freed, which keeps a trace that grows
+ * one block in small steps from taking quadratic time. Its ends, where tags go, are done now. */
+static void expect_preserved(const struct live_block *old, uint64_t address, uint64_t kept) {
+    struct live_block now = {address, old->size, old->op, old->seed};
+    if (address != old->address || kept <= 2 * (uint64_t)EAGER_COMPARE) {
+        expect_intact(&now, 0, kept, FAULT_NOT_PRESERVED);
+    } else {
+        expect_intact(&now, 0, EAGER_COMPARE, FAULT_NOT_PRESERVED);
+        expect_intact(&now, kept - EAGER_COMPARE, kept, FAULT_NOT_PRESERVED);
+    }
+}
+
+static void check_realloc(struct live_block *slot, op_t op, uint32_t index) {
+    struct live_block old = *slot;
+    uint64_t size = op_size(op), kept = size < old.size ? size : old.size;
+    if (!allocator->realloc)
+        fail(FAULT_MISSING_CALL);
+    expect_intact(&old, old.size <= EAGER_COMPARE ? 0 : kept, old.size, FAULT_GARBLED);
+    untrack(slot);
+    watch_release(&old, true);
+    void *payload = allocator->realloc(pointer_of(&old), (size_t)size);
+    watch_return();
+    if (!payload && size > 0) {
+        expect_excuse_for_null(size);
+        expect_preserved(&old, old.address, old.size);
+        admit(slot, old, old.size);
+        return;
+    }
+    struct live_block block = {(uintptr_t)payload, size, index, old.size ? old.seed : index};
+    expect_well_placed(&block);
+    expect_preserved(&old, block.address, kept);
+    admit(slot, block, kept);
+}
+
+/* ---- Between requests ---- */
+
+static void run_checker(bool first) {
+    job->progress.phase = PHASE_CHECKER;
+    watch_call();
+    int verdict = call_checker(allocator);
+    watch_return();
+    /* An int may mean "consistent" or "errors found". The empty heap shows which it is. */
+    if (first)
+        checker_approval = allocator->checker.result == mdriver_returns_int ? verdict != 0 : 1;
+    if ((verdict != 0) != checker_approval || verdict < 0)
+        fail(FAULT_CHECKER);
+}
+
+static bool checker_is_due(uint64_t index) {
+    const struct task *task = &job->task;
+    return task->checker_period && allocator->checker.function && index >= task->checker_from &&
+           ((index + 1) % task->checker_period == 0 || index + 1 == task->op_count);
+}
+
+static void look_past_break(uint64_t index) {
+    static const char zeros[PAST_BREAK_WINDOW];
+    if (job->outcome.past_break_op || job->progress.pass > 0 || job->task.watch)
+        return;
+    if (memcmp(mem_arena.start + mem_arena.size, zeros, sizeof zeros) != 0)
+        job->outcome.past_break_op = index + 1;
+}
+
+static void after_request(const struct live_block *slot, uint64_t index) {
+    look_past_break(index);
+    if (job->task.keeps_placements) {
+        struct placement *placements = job_appendix(job, &job->task);
+        placements[index] = (struct placement){
+            offset_of(slot), allocator->owns_segment ? job->outcome.heap_size : mem_arena.size};
+    }
+    if (checker_is_due(index))
+        run_checker(false);
+    if (index == job->task.walk_after && allocator->walk)
+        total_heap_walk();
+}
+
+/* A place for gdb to stop. */
+__attribute__((noinline)) static void before_failing_request(void) {
+    __asm__ volatile("");
+}
+
+static void begin_call(uint64_t index) {
+    job->progress.op = index;
+    job->progress.phase = PHASE_CALL;
+    job->progress.beat++;
+    if (index == job->task.stop_before && job->progress.pass + 1 == job->task.passes)
+        before_failing_request();
+    watch_call();
+}
+
+/* ---- The whole trace ---- */
+
+static void start_allocator(void) {
+    watch_new_heap();
+    begin_call(NO_OP);
+    bool started = call_init(allocator);
+    watch_return();
+    if (!started)
+        fail(FAULT_INIT);
+    if (job->task.checker_period && allocator->checker.function)
+        run_checker(true);
+}
+
+static void verify_live_blocks(void) {
+    job->progress.phase = PHASE_VERIFY;
+    for (uint64_t slot = 1; slot < job->task.slot_count; slot++) {
+        const struct live_block *block = &job_blocks(job)[slot];
+        expect_intact(block, 0, block->size, FAULT_GARBLED);
+        job->progress.beat++;
+    }
+}
+
+static void finish_pass(void) {
+    verify_live_blocks();
+    if (!allocator->owns_segment)
+        job->outcome.heap_size = mem_arena.size;
+    job->outcome.sbrk_calls = mem_arena.calls;
+    watch_end_of_pass();
+    for (uint64_t slot = 1; slot < job->task.slot_count; slot++) {
+        struct live_block *block = &job_blocks(job)[slot];
+        if (allocator->is_foreign)
+            allocator->free(pointer_of(block));
+        untrack(block);
+    }
+}
+
+void replay_checked(uint64_t first_op) {
+    if (job->progress.pass == 0)
+        extents_open(mem_arena.limit);
+    start_allocator();
+    for (uint64_t index = first_op; index < job->task.op_count; index++) {
+        op_t op = ops[index];
+        struct live_block *slot = &job_blocks(job)[op_slot(op)];
+        begin_call(index);
+        if (op_kind(op) == OP_MALLOC || op_kind(op) == OP_CALLOC)
+            check_malloc(slot, op, (uint32_t)index);
+        else if (op_kind(op) == OP_FREE)
+            check_free(slot, op);
+        else if (op_kind(op) != OP_WRITE)
+            check_realloc(slot, op, (uint32_t)index);
+        after_request(slot, index);
+    }
+    finish_pass();
+}

@@ -1,0 +1,123 @@
+/* What instrumented code calls. No sanitizer library is linked: these take its place.
+ *
+ * gcc is given -fsanitize=thread, because its address sanitizer leaves out a store that follows a
+ * load of the same word. clang is given -fsanitize=kernel-address, because it has no thread
+ * sanitizer at 32 bits. The driver renames calls of memcpy, malloc and their like to watched_*. */
+#include "compat/include/memlib.h"
+#include "runner/runner.h"
+#include "runner/watcher.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Only a macro can stamp out functions under names that the compiler chose. */
+#define HOOK(name, parameters, size, is_write)                                                     \
+    void name parameters;                                                                          \
+    void name parameters {                                                                         \
+        watch_access(address, size, is_write, __builtin_frame_address(0));                         \
+    }
+#define HOOKS_FOR(size)                                                                            \
+    HOOK(__asan_load##size##_noabort, (uintptr_t address), size, false)                            \
+    HOOK(__asan_store##size##_noabort, (uintptr_t address), size, true)                            \
+    HOOK(__tsan_read##size, (uintptr_t address), size, false)                                      \
+    HOOK(__tsan_write##size, (uintptr_t address), size, true)
+
+HOOKS_FOR(1)
+HOOKS_FOR(2)
+HOOKS_FOR(4)
+HOOKS_FOR(8)
+HOOKS_FOR(16)
+HOOK(__asan_loadN_noabort, (uintptr_t address, size_t size), size, false)
+HOOK(__asan_storeN_noabort, (uintptr_t address, size_t size), size, true)
+HOOK(__tsan_read_range, (uintptr_t address, size_t size), size, false)
+HOOK(__tsan_write_range, (uintptr_t address, size_t size), size, true)
+
+void __tsan_init(void);
+void __asan_handle_no_return(void);
+void *watched_memcpy(void *target, const void *source, size_t size);
+void *watched_memmove(void *target, const void *source, size_t size);
+void *watched_memset(void *target, int byte, size_t size);
+void watched_bzero(void *target, size_t size);
+uint64_t watched_mem_read(const void *address, size_t size);
+void watched_mem_write(void *address, uint64_t value, size_t size);
+void *watched_malloc(size_t size);
+void *watched_calloc(size_t count, size_t size);
+void *watched_realloc(void *payload, size_t size);
+void watched_free(void *payload);
+_Noreturn void watched___assert_fail(const char *condition);
+
+void __tsan_init(void) {
+}
+
+void __asan_handle_no_return(void) {
+}
+
+void *watched_memcpy(void *target, const void *source, size_t size) {
+    watch_copy((uintptr_t)target, (uintptr_t)source, size, false, __builtin_frame_address(0));
+    return memmove(target, source, size);
+}
+
+void *watched_memmove(void *target, const void *source, size_t size) {
+    watch_copy((uintptr_t)target, (uintptr_t)source, size, true, __builtin_frame_address(0));
+    return memmove(target, source, size);
+}
+
+void *watched_memset(void *target, int byte, size_t size) {
+    watch_access((uintptr_t)target, size, true, __builtin_frame_address(0));
+    return memset(target, byte, size);
+}
+
+/* The same, under the courses' names. */
+void *watched_mem_memcpy(void *, const void *, size_t) __attribute__((alias("watched_memcpy")));
+void *watched_mm_memcpy(void *, const void *, size_t) __attribute__((alias("watched_memcpy")));
+void *watched_mem_memset(void *, int, size_t) __attribute__((alias("watched_memset")));
+void *watched_mm_memset(void *, int, size_t) __attribute__((alias("watched_memset")));
+
+void watched_bzero(void *target, size_t size) {
+    watch_access((uintptr_t)target, size, true, __builtin_frame_address(0));
+    memset(target, 0, size);
+}
+
+uint64_t watched_mem_read(const void *address, size_t size) {
+    watch_access((uintptr_t)address, size, false, __builtin_frame_address(0));
+    return mem_read(address, size);
+}
+
+void watched_mem_write(void *address, uint64_t value, size_t size) {
+    watch_access((uintptr_t)address, size, true, __builtin_frame_address(0));
+    mem_write(address, value, size);
+}
+
+static void forbid(const char *function, void *const *frame) {
+    if (job->task.watch != WATCH_FAULTS || job->progress.phase == PHASE_CHECKER)
+        return; /* a checker is a debugging aid, and may use what it likes */
+    snprintf(job->outcome.fault.text, sizeof job->outcome.fault.text, "%s", function);
+    watch_fail(FAULT_LIBC_CALL, 0, 0, frame);
+}
+
+void *watched_malloc(size_t size) {
+    forbid("malloc", __builtin_frame_address(0));
+    return malloc(size);
+}
+
+void *watched_calloc(size_t count, size_t size) {
+    forbid("calloc", __builtin_frame_address(0));
+    return calloc(count, size);
+}
+
+void *watched_realloc(void *payload, size_t size) {
+    forbid("realloc", __builtin_frame_address(0));
+    return realloc(payload, size);
+}
+
+void watched_free(void *payload) {
+    forbid("free", __builtin_frame_address(0));
+    free(payload);
+}
+
+/* libc's abort keeps no frame pointers, so the stack must be taken before it is called. */
+_Noreturn void watched___assert_fail(const char *condition) {
+    snprintf(job->outcome.fault.text, sizeof job->outcome.fault.text, "%s", condition);
+    watch_fail(FAULT_ASSERTION, 0, 0, __builtin_frame_address(0));
+}

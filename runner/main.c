@@ -1,0 +1,128 @@
+/* runner [OPS JOB]: does the job in shared memory. The two files are for running it under gdb. */
+#include "platform/platform.h"
+#include "runner/allocator.h"
+#include "runner/arena.h"
+#include "runner/runner.h"
+#include "runner/watch.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+struct job *job;
+const op_t *ops;
+
+_Noreturn static void finish(void) {
+    job->outcome.sbrk_refused = mem_arena.refused;
+    job->outcome.refused_increment = (uint64_t)mem_arena.refused_increment;
+    fflush(stdout);
+    _exit(0); /* without running anything that the allocator gave to atexit */
+}
+
+_Noreturn void fail(enum fault_kind kind) {
+    job->outcome.fault.kind = kind;
+    watch_gather_evidence();
+    if (job->progress.phase != PHASE_TIMING && !mdriver_allocator.owns_segment)
+        job->outcome.heap_size = mem_arena.size;
+    finish();
+}
+
+_Noreturn void give_up(const char *reason) {
+    snprintf(job->outcome.trouble, sizeof job->outcome.trouble, "%s", reason);
+    finish();
+}
+
+void *reserve(uint64_t bytes) {
+    void *memory = bytes < SIZE_MAX ? platform_reserve(NULL, (size_t)bytes + 1) : NULL;
+    if (!memory)
+        give_up("there is not enough address space for the checks; try a lower --heap-limit");
+    return memory;
+}
+
+uint64_t now_ns(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+static void *map_and_close(int fd, int protection, int sharing) {
+    struct stat status;
+    void *mapping = MAP_FAILED;
+    if (fstat(fd, &status) == 0)
+        mapping = mmap(NULL, (size_t)status.st_size, protection, sharing, fd, 0);
+    if (mapping == MAP_FAILED) {
+        perror("runner: cannot map its job");
+        _exit(2);
+    }
+    close(fd);
+    return mapping;
+}
+
+static void state_facts(struct facts *facts) {
+    const struct mdriver_allocator *allocator = &mdriver_allocator;
+    *facts = (struct facts){
+        .pointer_bits = 8 * sizeof(void *),
+        .alignment = allocator->alignment ? (uint64_t)allocator->alignment() : 0,
+        .init_returns_bool = allocator->init.result == mdriver_returns_bool,
+        .owns_segment = allocator->owns_segment,
+        .renames_libc = allocator->renames_libc,
+        .is_foreign = allocator->is_foreign,
+        .has_realloc = allocator->realloc != NULL,
+        .has_calloc = allocator->calloc != NULL,
+        .has_checker = allocator->checker.function != NULL,
+        .has_walk = allocator->walk != NULL,
+        .has_resume = allocator->resume != NULL,
+        .has_team = allocator->team != NULL,
+    };
+    for (size_t i = 0; allocator->team && i < sizeof facts->team / sizeof *facts->team; i++)
+        if (allocator->team[i])
+            snprintf(facts->team[i], sizeof facts->team[i], "%s", allocator->team[i]);
+}
+
+static void open_heap(const struct task *task) {
+    if (task->heap_limit > PTRDIFF_MAX || !mem_arena_open((size_t)task->heap_limit))
+        give_up("the heap cannot be mapped; try a lower --heap-limit");
+    mem_arena.refuse_from = task->refuse_sbrk_from;
+    mem_arena.fails_with_null = task->sbrk_fails_with_null;
+    job->outcome.heap_start = (uintptr_t)mem_arena.start;
+}
+
+/* Returns how long the last pass took. */
+static uint64_t check_passes(const struct task *task) {
+    uint64_t start = 0;
+    for (uint64_t pass = 0; pass < task->passes; pass++) {
+        if (pass > 0)
+            clear_heap();
+        job->progress.pass = pass;
+        start = now_ns();
+        replay_checked(0);
+    }
+    return now_ns() - start;
+}
+
+int main(int argc, char **argv) {
+    ops = map_and_close(argc == 3 ? open(argv[1], O_RDONLY) : OPS_FD, PROT_READ, MAP_PRIVATE);
+    job = map_and_close(argc == 3 ? open(argv[2], O_RDONLY) : JOB_FD, PROT_READ | PROT_WRITE,
+                        argc == 3 ? MAP_PRIVATE : MAP_SHARED);
+    const struct task *task = &job->task;
+    setvbuf(stdout, NULL, _IONBF, 0); /* what is printed just before a crash matters most */
+    platform_keep_libc_warm();
+    int null_fd = open("/dev/null", O_WRONLY);
+    open_heap(task);
+    watch_start();
+    if (task->confined && !platform_confine())
+        give_up("this system cannot confine allocators, which takes seccomp");
+    state_facts(&job->outcome.facts);
+
+    uint64_t checked_ns = check_passes(task);
+    if (task->time_budget_ns) {
+        dup2(null_fd, STDOUT_FILENO); /* the allocator has said it all once */
+        dup2(null_fd, STDERR_FILENO);
+        replay_timed(checked_ns);
+    }
+    job->progress.phase = PHASE_DONE;
+    finish();
+}

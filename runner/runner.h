@@ -1,0 +1,37 @@
+/* A runner is one allocator, the simulated heap, and two replay loops. It does one job and exits.
+ */
+#ifndef RUNNER_RUNNER_H
+#define RUNNER_RUNNER_H
+
+#include "runner/protocol.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Global because signal handlers and the compiler's hooks are given no context. */
+extern struct job *job;
+extern const op_t *ops;
+
+/* Ends the run with the allocator at fault. The caller has filled in the other fields. */
+_Noreturn void fail(enum fault_kind kind);
+
+/* Ends the run with nobody at fault, because the runner cannot do its job. */
+_Noreturn void give_up(const char *reason);
+
+/* Zeroed memory, apart from both libc's heap and the simulated one. */
+void *reserve(uint64_t bytes);
+
+uint64_t now_ns(void);
+
+/* check.c: replays the trace from `first_op` on, checking every result. */
+void replay_checked(uint64_t first_op);
+struct live_block block_overlapping(uint64_t address, uint64_t size);
+
+/* timing.c: replays it bare, in turn with libc. A checked replay took `checked_ns`. */
+void replay_timed(uint64_t checked_ns);
+void clear_heap(void);
+
+/* walk.c */
+void total_heap_walk(void);
+
+#endif
