@@ -23,6 +23,12 @@ void *platform_reserve(void *hint, size_t bytes) {
     return mapping == MAP_FAILED ? NULL : mapping;
 }
 
+void platform_map_pages(void *start, size_t bytes) {
+    enum { POPULATE_WRITE = 23 }; /* from madvise(2); newer than some libcs */
+    size_t into_page = (uintptr_t)start % (size_t)sysconf(_SC_PAGESIZE);
+    madvise((char *)start - into_page, bytes + into_page, POPULATE_WRITE);
+}
+
 int platform_memory_file(void) {
     return memfd_create("mdriver", MFD_CLOEXEC);
 }

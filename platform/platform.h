@@ -10,6 +10,9 @@
  */
 void *platform_reserve(void *hint, size_t bytes);
 
+/* Has pages mapped in one go, which is cheaper than a fault on each. Only a hint. */
+void platform_map_pages(void *start, size_t bytes);
+
 /* A file that lives in memory and has no name, so that it cannot be left behind. -1 on failure. */
 int platform_memory_file(void);
 

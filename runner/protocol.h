@@ -16,7 +16,7 @@ static const uint64_t NO_OP = UINT32_MAX; /* mm_init, where an op's index is exp
 struct task {
     uint64_t op_count;
     uint64_t cleanup_count; /* frees, after the ops, of what the trace leaves allocated */
-    uint64_t slot_count;
+    uint64_t slot_count, peak_payload;
     uint64_t alignment, heap_limit;
     uint64_t passes;         /* checked replays; 0 only asks for the facts */
     uint64_t skip_payloads;  /* do not fill and compare them */

@@ -1,5 +1,6 @@
 /* The timed replay. The allocator and libc take turns, so that whatever else the machine does slows
  * both, and each turn keeps its best time, because noise only ever adds. */
+#include "platform/platform.h"
 #include "runner/arena.h"
 #include "runner/calls.h"
 #include "runner/runner.h"
@@ -7,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PATIENCE_FACTOR = 10, MIN_ROUNDS = 3 };
+enum { PATIENCE_FACTOR = 10, MIN_ROUNDS = 3, MOST_WARMED = 256 << 20 };
 static const uint64_t SLOW_REPLAY_NS = 50000000; /* longer than this, noise hardly matters */
 
 static const struct mdriver_allocator libc = {
@@ -93,6 +94,18 @@ static uint64_t measure_clock_cost(void) {
     return least;
 }
 
+/* The checked replay mapped the allocator's pages. libc cuts its heap at other places in each replay,
+ * so one replay is not enough to map all of its own. */
+static void warm_libc(void) {
+    uint64_t wanted = job->task.peak_payload + job->task.peak_payload / 8;
+    size_t bytes = (size_t)(wanted < MOST_WARMED ? wanted : MOST_WARMED);
+    char *volatile block = malloc(bytes + 1);
+    if (block)
+        platform_map_pages(block, bytes);
+    free(block);
+    take_turn(&libc, 0);
+}
+
 static bool has_enough_rounds(uint64_t elapsed) {
     uint64_t rounds = job->outcome.rounds, budget = job->task.time_budget_ns;
     if (rounds == TIMING_ROUNDS)
@@ -106,7 +119,7 @@ void replay_timed(uint64_t checked_ns) {
     slots = reserve(job->task.slot_count * sizeof *slots);
     clock_cost = measure_clock_cost();
     job->progress.patience_ns = PATIENCE_FACTOR * checked_ns;
-    take_turn(&libc, 0); /* maps its pages, as the checked replay did for the allocator */
+    warm_libc();
     uint64_t start = now_ns();
     do {
         outcome->own_ns[outcome->rounds] = take_turn(&mdriver_allocator, turn);

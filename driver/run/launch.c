@@ -25,6 +25,7 @@ struct task plain_task(const struct trace *trace, unsigned alignment, uint64_t h
     return (struct task){.op_count = trace->op_count,
                          .cleanup_count = trace->cleanup_count,
                          .slot_count = trace->slot_count,
+                         .peak_payload = trace->peak_payload,
                          .alignment = alignment,
                          .heap_limit = heap_limit,
                          .passes = 1,
