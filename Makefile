@@ -13,7 +13,7 @@ WARNINGS := -Wall -Wextra -Wno-missing-field-initializers
 # It has no debug information, which is how the debugger tells the student's lines from ours.
 RUNNER_FLAGS := -std=c11 -D_XOPEN_SOURCE=700 -O2 -fPIC -fno-semantic-interposition -fvisibility=hidden
 SHARED_SOURCES := memlib.c platform/linux.c compat/imports.c compat/list.c
-RUNNER_SOURCES := $(SHARED_SOURCES) \
+RUNNER_SOURCES := $(SHARED_SOURCES) heapfile/heapfile.c \
 	$(filter-out runner/reference.c runner/libc.c,$(sort $(wildcard runner/*.c)))
 HOST_SOURCES := $(SHARED_SOURCES) runner/calls.c preload/host.c preload/entry.c
 RECORDER_SOURCES := platform/linux.c preload/recorder.c preload/entry.c
@@ -27,7 +27,7 @@ FOUND := $(patsubst mm-%.c,%,$(shell grep -lE '^.include "(heap/|mm-)' /dev/null
 LESSONS := implicit implicit-next implicit-best implicit-worst explicit segregated pool tree buddy binned
 REFERENCES := $(filter $(FOUND),$(LESSONS)) $(filter-out $(LESSONS),$(FOUND))
 RUNNERS := $(foreach name,$(REFERENCES) libc,build/runners/$(name)-8 build/runners/$(name)-16)
-PRODUCTS := build/allocators.txt build/librunner.a $(RUNNERS)
+PRODUCTS := build/allocators.txt build/librunner.a build/libhost.a build/recorder.so $(RUNNERS)
 
 .PHONY: all plot clean FORCE
 .DELETE_ON_ERROR:

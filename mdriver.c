@@ -20,6 +20,10 @@ static const struct verb VERBS[] = {
      "starter mm.c"},
     {"generate", FOR_GENERATE, command_generate, "PATTERN -o FILE", "write a synthetic trace",
      "power-law --ops 100000 --seed 7 -o big.rep"},
+    {"record", FOR_RECORD, command_record, "-o FILE -- COMMAND...",
+     "record a real program's requests", "-o ls.rep -- ls -l"},
+    {"run", FOR_RUN, command_run, "ALLOCATOR -- COMMAND...", "run a real program on an allocator",
+     "segregated -- ls -l"},
 };
 enum { VERB_COUNT = sizeof VERBS / sizeof *VERBS };
 

@@ -6,6 +6,7 @@
 #include "runner/runner.h"
 #include "runner/watch.h"
 
+#include <signal.h>
 #include <string.h>
 
 enum {
@@ -274,10 +275,35 @@ static void finish_pass(void) {
     }
 }
 
-void replay_checked(uint64_t first_op) {
+/* Takes up the heap that the last process left, and returns the op to go on with. */
+static uint64_t resume_allocator(void) {
+    job->progress.beat++;
+    if (allocator->resume() != 0) {
+        strcpy(job->outcome.fault.text, "mm_resume refused it");
+        fail(FAULT_RESUME);
+    }
+    for (uint64_t slot = 1; slot < job->task.slot_count; slot++)
+        track(&job_blocks(job)[slot]);
+    verify_live_blocks();
+    return job->progress.op + 1;
+}
+
+static void die_if_due(uint64_t index) {
+    if (!job->task.restart_period || (index + 1) % job->task.restart_period != 0)
+        return;
+    job->progress.phase = PHASE_RESTART;
+    job->outcome.restarts++;
+    raise(SIGKILL);
+}
+
+void replay_checked(void) {
     if (job->progress.pass == 0)
         extents_open(mem_arena.limit);
-    start_allocator();
+    uint64_t first_op = 0;
+    if (job->progress.phase == PHASE_RESTART)
+        first_op = resume_allocator();
+    else
+        start_allocator();
     for (uint64_t index = first_op; index < job->task.op_count; index++) {
         op_t op = ops[index];
         struct live_block *slot = &job_blocks(job)[op_slot(op)];
@@ -289,6 +315,7 @@ void replay_checked(uint64_t first_op) {
         else if (op_kind(op) != OP_WRITE)
             check_realloc(slot, op, (uint32_t)index);
         after_request(slot, index);
+        die_if_due(index);
     }
     finish_pass();
 }

@@ -1,4 +1,5 @@
 /* runner [OPS JOB]: does the job in shared memory. The two files are for running it under gdb. */
+#include "heapfile/heapfile.h"
 #include "platform/platform.h"
 #include "runner/allocator.h"
 #include "runner/arena.h"
@@ -83,7 +84,14 @@ static void state_facts(struct facts *facts) {
 }
 
 static void open_heap(const struct task *task) {
-    if (task->heap_limit > PTRDIFF_MAX || !mem_arena_open((size_t)task->heap_limit))
+    const char *problem = NULL;
+    if (task->restart_period)
+        problem =
+            mem_attach_file(task->heap_file, (unsigned)task->alignment, (size_t)task->heap_limit);
+    if (problem)
+        give_up(problem);
+    if (!task->restart_period &&
+        (task->heap_limit > PTRDIFF_MAX || !mem_arena_open((size_t)task->heap_limit)))
         give_up("the heap cannot be mapped; try a lower --heap-limit");
     mem_arena.refuse_from = task->refuse_sbrk_from;
     mem_arena.fails_with_null = task->sbrk_fails_with_null;
@@ -98,7 +106,7 @@ static uint64_t check_passes(const struct task *task) {
             clear_heap();
         job->progress.pass = pass;
         start = now_ns();
-        replay_checked(0);
+        replay_checked();
     }
     return now_ns() - start;
 }

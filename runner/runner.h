@@ -23,8 +23,8 @@ void *reserve(uint64_t bytes);
 
 uint64_t now_ns(void);
 
-/* check.c: replays the trace from `first_op` on, checking every result. */
-void replay_checked(uint64_t first_op);
+/* check.c: replays the trace, checking every result. */
+void replay_checked(void);
 struct live_block block_overlapping(uint64_t address, uint64_t size);
 
 /* timing.c: replays it bare, in turn with libc. A checked replay took `checked_ns`. */

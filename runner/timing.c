@@ -94,8 +94,8 @@ static uint64_t measure_clock_cost(void) {
     return least;
 }
 
-/* The checked replay mapped the allocator's pages. libc cuts its heap at other places in each replay,
- * so one replay is not enough to map all of its own. */
+/* The checked replay mapped the allocator's pages. libc cuts its heap at other places in each
+ * replay, so one replay is not enough to map all of its own. */
 static void warm_libc(void) {
     uint64_t wanted = job->task.peak_payload + job->task.peak_payload / 8;
     size_t bytes = (size_t)(wanted < MOST_WARMED ? wanted : MOST_WARMED);

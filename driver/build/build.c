@@ -127,7 +127,8 @@ static bool link_program(struct attempt *attempt) {
     const struct recipe *recipe = attempt->unit->recipe;
     struct command command = compiler_command(attempt->compiler, recipe->bits);
     bool is_library = recipe->flavour == FLAVOUR_PRELOAD;
-    add_words(&command.argv, is_library ? "-shared -Wl,-z,defs,-z,now,-u,mdriver_host" : "-no-pie");
+    add_words(&command.argv,
+              is_library ? "-shared -Wl,-z,defs,-z,now,-u,malloc,-Bsymbolic" : "-no-pie");
     add_string(&command.argv, scratch_file(attempt, "allocator.o"));
     add_string(&command.argv, attempt->library);
     add_words(&command.argv, "-Wl,--as-needed -lm");

@@ -1,0 +1,73 @@
+/* mdriver run ALLOCATOR -- COMMAND...: a real program on a lab allocator. */
+#include "driver/base/message.h"
+#include "driver/commands/commands.h"
+#include "driver/host/guest.h"
+#include "driver/output/output.h"
+
+#include <inttypes.h>
+#include <sys/resource.h>
+
+enum { LISTED_PROCESSES = 20, PROGRAM_ALIGNMENT = 16 };
+
+static const char *build_library(const struct options *options, const struct allocator *allocator) {
+    if (!allocator->recipe.source)
+        fatal("%s is what the program uses without mdriver; name a reference or a file",
+              allocator->name);
+    struct recipe recipe = allocator->recipe;
+    recipe.flavour = FLAVOUR_PRELOAD;
+    recipe.alignment = PROGRAM_ALIGNMENT;
+    recipe.flags = options->cflags;
+    struct build build = build_allocator(&recipe);
+    clear_progress();
+    fputs(build.log, stderr);
+    return build.program;
+}
+
+static uint64_t heap_limit(const struct options *options) {
+    struct rlimit space;
+    if (options->heap_limit.given || getrlimit(RLIMIT_AS, &space) != 0 ||
+        space.rlim_cur / 3 > UINT32_MAX)
+        return options->heap_limit.value;
+    return space.rlim_cur / 3;
+}
+
+static void print_usage(const struct guest *guest, const struct allocator *allocator) {
+    size_t busy = 0;
+    for (size_t i = 0; i < guest_process_count(guest); i++) {
+        const struct process_entry *entry = &guest->board->processes[i];
+        if ((entry->requests == 0 && i > 0) || ++busy > LISTED_PROCESSES)
+            continue;
+        fprintf(stderr,
+                "mdriver: %s on %s: %s%s, peak payload %" PRIu64 " bytes, heap size %" PRIu64
+                " bytes, utilization %s\n",
+                process_name(entry), printable(allocator->name),
+                counted(entry->requests, "request"),
+                entry->refusals ? format(" (%s refused)", with_commas(entry->refusals)) : "",
+                entry->peak_payload, entry->heap_size,
+                percent((double)entry->peak_payload / (double)entry->heap_size, 1));
+    }
+    if (busy > LISTED_PROCESSES)
+        fprintf(stderr, "mdriver: and %zu more processes\n", busy - LISTED_PROCESSES);
+}
+
+int command_run(const struct options *options) {
+    keep_stdout_for_data();
+    struct guest guest = guest_open(&options->program);
+    struct lab lab = {.options = options};
+    if (lab_choose_allocators(&lab, &options->words).count > 0 || lab.count != 1)
+        fatal("run takes one allocator, then --, then the command");
+    const char *library = build_library(options, lab.allocators);
+    if (!library)
+        return EXIT_ALLOCATOR_FAILED;
+    guest.board->heap_limit = heap_limit(options);
+    guest_start(&guest, &options->program, library);
+    guest_has_ended(&guest, true);
+    expect_library_taken(&guest);
+    print_usage(&guest, lab.allocators);
+    if (guest.exit_status > 128 && is_students(lab.allocators))
+        fprintf(stderr,
+                "mdriver: real programs are 64-bit, so this shows whether the file is at fault: %s "
+                "--bits=64\n",
+                debug_command(&lab, lab.allocators, NULL));
+    return guest.exit_status;
+}
