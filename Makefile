@@ -11,7 +11,9 @@ WARNINGS := -Wall -Wextra -Wno-missing-field-initializers
 
 # What is linked with an allocator keeps these flags whatever CFLAGS says, so that timings compare.
 # It has no debug information, which is how the debugger tells the student's lines from ours.
-RUNNER_FLAGS := -std=c11 -D_XOPEN_SOURCE=700 -O2 -fPIC -fno-semantic-interposition -fvisibility=hidden
+# The debugger's hooks hand their own frames on, which a tail call would have given up.
+RUNNER_FLAGS := -std=c11 -D_XOPEN_SOURCE=700 -O2 -fPIC -fno-semantic-interposition -fvisibility=hidden \
+	-fno-optimize-sibling-calls
 SHARED_SOURCES := memlib.c platform/linux.c compat/imports.c compat/list.c
 RUNNER_SOURCES := $(SHARED_SOURCES) heapfile/heapfile.c \
 	$(filter-out runner/reference.c runner/libc.c,$(sort $(wildcard runner/*.c)))

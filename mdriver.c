@@ -18,6 +18,8 @@ static const struct verb VERBS[] = {
     {"", FOR_SCORE, command_score, "[ALLOCATOR...] [TRACE...]", "check, time and score", "-V mm.c"},
     {"new", FOR_NEW, command_new, "NAME [FILE]", "write a reference, or the starter, as one file",
      "starter mm.c"},
+    {"debug", FOR_DEBUG, command_debug, "[ALLOCATOR] [TRACE...]", "find the source line of a bug",
+     "mm.c short-split.rep"},
     {"generate", FOR_GENERATE, command_generate, "PATTERN -o FILE", "write a synthetic trace",
      "power-law --ops 100000 --seed 7 -o big.rep"},
     {"record", FOR_RECORD, command_record, "-o FILE -- COMMAND...",

@@ -59,8 +59,8 @@ void (*platform_next_function(const char *name))(void) {
     return function;
 }
 
-void platform_die_with_parent(void) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+void platform_die_with_parent(int signal) {
+    prctl(PR_SET_PDEATHSIG, (long)signal);
 }
 
 void platform_keep_libc_warm(void) {

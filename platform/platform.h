@@ -26,8 +26,8 @@ unsigned platform_core_count(void);
 /* The definition of a libc function that a preloaded library has taken the place of. */
 void (*platform_next_function(const char *name))(void);
 
-/* Has this process killed when its parent ends, however that happens. */
-void platform_die_with_parent(void);
+/* Has this process sent a signal when its parent ends, however that happens. */
+void platform_die_with_parent(int signal);
 
 /* Stops libc from giving pages back, so that it is timed as warm as the simulated heap. */
 void platform_keep_libc_warm(void);

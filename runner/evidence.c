@@ -78,6 +78,7 @@ void watch_gather_evidence(void) {
     if (job->task.watch != WATCH_FAULTS)
         return;
     watcher.in_call = false;
+    evidence->released = watcher.released;
     if (fault->kind == FAULT_HANG && (evidence->cycle_length = trail_period()))
         gather_reads(&evidence->cycle, evidence->cycle_length, MAX_WORDS);
     else
@@ -87,8 +88,12 @@ void watch_gather_evidence(void) {
         note_if_written(fault->block.address - 1);
     if (watcher.released.size)
         note_if_written(watcher.released.address - 1);
+    if (watcher.released_end.size)
+        add_word(&evidence->nearby, watcher.released_end);
     bool returned_badly = fault->kind >= FAULT_MISALIGNED && fault->kind <= FAULT_OVERLAP;
     note_if_written(returned_badly ? fault->address - 1 : fault->address);
+    if (job->task.dumps_heap)
+        dump_heap();
 }
 
 /* Lists the payloads, and then the words that the allocator wrote. */

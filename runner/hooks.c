@@ -38,6 +38,7 @@ void __asan_handle_no_return(void);
 void *watched_memcpy(void *target, const void *source, size_t size);
 void *watched_memmove(void *target, const void *source, size_t size);
 void *watched_memset(void *target, int byte, size_t size);
+void *watched_mem_sbrk(intptr_t increment);
 void watched_bzero(void *target, size_t size);
 uint64_t watched_mem_read(const void *address, size_t size);
 void watched_mem_write(void *address, uint64_t value, size_t size);
@@ -68,7 +69,14 @@ void *watched_memset(void *target, int byte, size_t size) {
     return memset(target, byte, size);
 }
 
+void *watched_mem_sbrk(intptr_t increment) {
+    void *old_break = mem_sbrk(increment);
+    watch_growth(old_break, (size_t)increment, __builtin_frame_address(0));
+    return old_break;
+}
+
 /* The same, under the courses' names. */
+void *watched_mm_sbrk(intptr_t) __attribute__((alias("watched_mem_sbrk")));
 void *watched_mem_memcpy(void *, const void *, size_t) __attribute__((alias("watched_memcpy")));
 void *watched_mm_memcpy(void *, const void *, size_t) __attribute__((alias("watched_memcpy")));
 void *watched_mem_memset(void *, int, size_t) __attribute__((alias("watched_memset")));

@@ -25,9 +25,9 @@ _Noreturn static void finish(void) {
 
 _Noreturn void fail(enum fault_kind kind) {
     job->outcome.fault.kind = kind;
-    watch_gather_evidence();
     if (job->progress.phase != PHASE_TIMING && !mdriver_allocator.owns_segment)
         job->outcome.heap_size = mem_arena.size;
+    watch_gather_evidence();
     finish();
 }
 

@@ -11,7 +11,7 @@
 enum { OPS_FD = 3, JOB_FD = 4 };
 enum { TIMING_ROUNDS = 7, STACK_DEPTH = 8, MAX_WORDS = 12, MAX_SITES = 512, TEXT_SIZE = 256 };
 enum { MAX_DUMP_WORDS = 1 << 20, PROFILE_PERIOD = 61 };
-static const uint64_t NO_OP = UINT32_MAX; /* mm_init, where an op's index is expected */
+static const uint64_t NO_OP = INT32_MAX; /* mm_init, where an op's index is expected */
 
 struct task {
     uint64_t op_count;
@@ -88,6 +88,9 @@ struct stack {
     uint32_t pc[STACK_DEPTH];
 };
 
+/* In a word's `op`: its writer is not a store, but the call of mem_sbrk that added it. */
+static const uint32_t BY_GROWTH = 1U << 31;
+
 enum word_origin { WORD_UNWRITTEN, WORD_ALLOCATOR, WORD_PAYLOAD, WORD_OLD_PAYLOAD };
 
 /* Some bytes of memory, and who last wrote them. */
@@ -120,11 +123,13 @@ struct fault {
 
 /* What only an instrumented build can add to a fault. */
 struct evidence {
-    struct word_list reads;  /* the last that the op made, oldest first */
-    struct word_list nearby; /* the damaged word, or the tags of the blocks involved */
-    struct word_list cycle;  /* what a loop keeps reading */
-    struct word_list stale;  /* globals that the second run took over from the first */
-    struct word last_copy;   /* `address` is its target and `value` its source */
+    struct word_list reads;     /* the last that the op made, oldest first */
+    struct word_list nearby;    /* the damaged word, or the tags of the blocks involved */
+    struct word_list cycle;     /* what a loop keeps reading */
+    struct word_list stale;     /* globals that the second run took over from the first */
+    struct word last_copy;      /* `address` is its target and `value` its source */
+    struct word last_growth;    /* the last call of mem_sbrk; `value` is 1 if it was refused */
+    struct live_block released; /* what the op was to free or resize */
     uint64_t cycle_length;
 };
 

@@ -117,6 +117,7 @@ void watch_call(void) {
     watcher.outermost_frame = (char *)__builtin_frame_address(0) + 256;
     watcher.read_count = watcher.access_count = 0;
     watcher.resizing = watcher.released = (struct live_block){0};
+    watcher.released_end.size = 0;
     job->outcome.evidence.last_copy.size = 0;
 }
 
@@ -132,29 +133,45 @@ void watch_return(void) {
     convict_suspect();
 }
 
+void watch_growth(const void *old_break, size_t size, void *const *frame) {
+    if (!watcher.in_call || !is_hunting())
+        return;
+    bool refused = !shadow_covers(&watcher.heap, (uintptr_t)old_break);
+    job->outcome.evidence.last_growth = (struct word){
+        (uintptr_t)old_break, size, refused, WORD_UNWRITTEN, job->progress.op, stack_at(frame)};
+    struct writer writer = writer_at(frame);
+    writer.op |= BY_GROWTH;
+    if (!refused)
+        shadow_mark(&watcher.heap, (uintptr_t)old_break, size, WORD_UNWRITTEN, writer);
+}
+
+/* The writers stay as they are: a tag that ends up inside a payload is worth knowing about. */
 static void mark_block(const struct live_block *block, enum word_origin origin) {
-    shadow_mark(&watcher.heap, (uintptr_t)block->address, (size_t)block->size, origin,
-                (struct writer){(uint32_t)job->progress.op, 0});
+    if (is_hunting() && block->size > 0)
+        memset(watcher.heap.origins + (block->address - watcher.heap.start), (int)origin,
+               (size_t)block->size);
+}
+
+/* A word that the allocator wrote and then, in the same call, handed out as the end of a payload is
+ * likely a footer that the block's size has no room for. */
+static struct word tag_at_end_of(const struct live_block *block) {
+    if (!is_hunting() || block->size == 0)
+        return (struct word){0};
+    uintptr_t last = (uintptr_t)(block->address + block->size - 1) / SHADOW_WORD * SHADOW_WORD;
+    struct word word = shadow_describe(&watcher.heap, last, SHADOW_WORD);
+    return word.op == block->op && word.writer.pc[0] ? word : (struct word){0};
 }
 
 void watch_release(const struct live_block *block, bool resizing) {
-    if (!is_hunting() || block->size == 0)
-        return;
+    mark_block(block, WORD_OLD_PAYLOAD);
     watcher.released = *block;
-    if (!resizing) {
-        mark_block(block, WORD_OLD_PAYLOAD);
-        return;
-    }
-    watcher.resizing = *block;
-    uint8_t *origins = watcher.heap.origins + (block->address - watcher.heap.start);
-    memset(origins, WORD_OLD_PAYLOAD, (size_t)block->size);
+    watcher.released_end = tag_at_end_of(block);
+    if (resizing)
+        watcher.resizing = *block;
 }
 
 void watch_admit(const struct live_block *block) {
-    if (is_hunting() && block->size > 0) {
-        uint8_t *origins = watcher.heap.origins + (block->address - watcher.heap.start);
-        memset(origins, WORD_PAYLOAD, (size_t)block->size);
-    }
+    mark_block(block, WORD_PAYLOAD);
 }
 
 /* ---- Accesses ---- */
@@ -200,7 +217,7 @@ static void check_read(uintptr_t address, size_t size, void *const *frame) {
     for (size_t i = 0; i < size; i++)
         if (origins[i] != WORD_UNWRITTEN)
             return; /* a wide read that wants only a part */
-    if (!is_in_resized_block(address))
+    if (!is_in_resized_block(address) && job->progress.phase != PHASE_CHECKER)
         watcher.suspect =
             (struct fault){.address = address, .size = size, .stack = stack_at(frame)};
 }

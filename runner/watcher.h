@@ -24,6 +24,7 @@ struct watcher {
 
     struct live_block resizing; /* the block that realloc was given */
     struct live_block released; /* the one that this op freed or resized */
+    struct word released_end;   /* a tag that lay in its last bytes, if its size is not 0 */
 
     /* Of this op: its last reads, and the addresses of its last accesses of either kind. */
     struct read reads[RECENT_READS];
@@ -40,6 +41,7 @@ extern struct watcher watcher;
 void watch_access(uintptr_t address, size_t size, bool is_write, void *const *frame);
 void watch_copy(uintptr_t target, uintptr_t source, size_t size, bool may_overlap,
                 void *const *frame);
+void watch_growth(const void *old_break, size_t size, void *const *frame);
 _Noreturn void watch_fail(enum fault_kind kind, uintptr_t address, size_t size, void *const *frame);
 
 /* The length of the cycle that the op's last accesses repeat, or 0. */

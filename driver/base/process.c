@@ -95,7 +95,7 @@ static void arrange_descriptors(const struct command *command, int output) {
 
 _Noreturn static void become(const struct command *command, int output) {
     setpgid(0, 0);
-    platform_die_with_parent();
+    platform_die_with_parent(SIGKILL);
     signal(SIGPIPE, SIG_DFL);
     arrange_descriptors(command, output);
     limit(RLIMIT_CORE, 0);

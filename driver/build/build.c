@@ -96,8 +96,9 @@ static bool compile(struct attempt *attempt) {
 
 static void redirect_to_hooks(struct strings *argv, const struct symbols *symbols) {
     struct strings hooked = {0};
-    add_words(&hooked, "memcpy memmove memset bzero mem_memcpy mem_memset mm_memcpy mm_memset "
-                       "mem_read mem_write malloc calloc realloc free __assert_fail");
+    add_words(&hooked,
+              "memcpy memmove memset bzero mem_memcpy mem_memset mm_memcpy mm_memset "
+              "mem_read mem_write mem_sbrk mm_sbrk malloc calloc realloc free __assert_fail");
     for (size_t i = 0; i < hooked.count; i++)
         if (has_string(&symbols->imports, hooked.items[i]))
             add_words(argv,

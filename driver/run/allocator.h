@@ -17,7 +17,7 @@ struct allocator {
     struct finding unusable; /* why no trace can be run, if its kind is not FAULT_NONE */
 
     bool needs_care; /* it failed a replay on an old heap, so every one gets a cleared heap */
-    bool has_hung;
+    bool has_hung, width_is_settled;
     double deadline;
 
     struct result *results; /* by trace */

@@ -160,7 +160,7 @@ static size_t run_traces(const struct lab *lab, struct allocator *allocator,
 
 static bool may_assume_32_bits(const struct lab *lab, const struct allocator *allocator) {
     return is_students(allocator) && !lab->options->bits.given && allocator->recipe.bits == 64 &&
-           !allocator->width_note && !allocator->build.met_limit &&
+           !allocator->width_is_settled && !allocator->build.met_limit &&
            same(course_of(allocator), "classic") && fits_in_32_bits(&lab->suite);
 }
 
@@ -179,6 +179,7 @@ void settle_width(const struct lab *lab, struct allocator *allocator) {
         allocator->deadline = seconds_now() + lab->timeout;
     if (!may_assume_32_bits(lab, allocator))
         return;
+    allocator->width_is_settled = true;
     size_t reach = run_traces(lab, allocator, true);
     if (reach == lab->suite.count || allocator->results[reach].fault.kind == FAULT_TIMEOUT)
         return;

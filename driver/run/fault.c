@@ -59,9 +59,10 @@ const char *describe_block(const struct run *run, const struct trace *trace,
     if (block->op >= trace->op_count)
         return "a live block";
     struct request request = trace_request(trace, block->op);
-    return format("block %u (%s at %s, %s at line %u)", request.id, counted(block->size, "byte"),
-                  describe_address(run, block->address),
-                  request.letter == 'r' ? "resized" : "allocated", request.line);
+    const char *history =
+        format(", %s at line %u", request.letter == 'r' ? "resized" : "allocated", request.line);
+    return format("block %u (%s at %s%s)", request.id, counted(block->size, "byte"),
+                  describe_address(run, block->address), request.line ? history : "");
 }
 
 static const char *describe_size(uint64_t size) {
