@@ -1,0 +1,178 @@
+#include "driver/analysis/cost.h"
+#include "driver/base/quote.h"
+#include "driver/output/output.h"
+#include "driver/report/report.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static void write_table(const struct report *report) {
+    const struct lab *lab = report->lab;
+    FILE *page = report->page;
+    fprintf(page,
+            "<p>%s under the %s rules. Utilization is peak payload over heap size; the bound is "
+            "what alignment alone allows.</p>\n"
+            "<table>\n<tr><th>allocator<th>utilization<th>bound<th>speed vs "
+            "libc<th>Kops/s<th>score<th>alignment<th>bits\n",
+            counted(lab->suite.count, "trace"), lab->rules.course.name);
+    for (const struct allocator *a = lab->allocators; a < lab->allocators + lab->count; a++) {
+        const struct score *score = &a->score;
+        fprintf(page, "<tr><td>%s", quote_html(a->name));
+        if (score->errors)
+            fprintf(page, "<td colspan=\"5\" class=\"fault\">fails %s",
+                    counted(score->errors, "trace"));
+        else
+            fprintf(page, "<td>%s<td>%s<td>%s<td>%s<td>%s", percent(score->utilization, 1),
+                    percent(score->bound, 1), ratio_text(score->vs_libc, score->spread),
+                    figure(score->kops, 0, "", "-"),
+                    isnan(score->utilization) ? "n/a" : figure(score->mark, 1, "", "-"));
+        fprintf(page, "<td>%s<td>%u\n", a->recipe.source ? format("%u", a->alignment) : "its own",
+                a->recipe.bits);
+    }
+    fputs("</table>\n<nav><p>\n", page);
+    for (size_t i = 0; i < lab->suite.count; i++)
+        fprintf(page, "<a href=\"#t%zu\">%s</a>\n", i + 1, quote_html(lab->suite.traces[i].name));
+    fputs("</p></nav>\n", page);
+}
+
+/* ---- A figure for each trace and allocator ---- */
+
+typedef double figure_fn(const struct allocator *allocator, const struct trace *trace,
+                         const struct result *result);
+
+static double utilization_of(const struct allocator *allocator, const struct trace *trace,
+                             const struct result *result) {
+    (void)allocator, (void)trace;
+    return 100 * result->utilization;
+}
+
+static double speed_of(const struct allocator *allocator, const struct trace *trace,
+                       const struct result *result) {
+    (void)allocator;
+    return trace->op_count / result->seconds / 1000;
+}
+
+static double loss_of(const struct allocator *allocator, const struct trace *trace,
+                      const struct result *result) {
+    return isnan(result->utilization) ? NAN : points_lost(&allocator->score, trace, result);
+}
+
+/* The second column is a mark to compare with: the bound, or libc's speed. */
+static double mark_for(figure_fn *value_of, const struct lab *lab, size_t index) {
+    for (const struct allocator *a = lab->allocators; a < lab->allocators + lab->count; a++)
+        if (a->results[index].valid && value_of != loss_of)
+            return value_of == speed_of
+                       ? lab->suite.traces[index].op_count / a->results[index].libc_seconds / 1000
+                       : 100 * a->results[index].bound;
+    return NAN;
+}
+
+/* The allocators that have any such figure, as a gnuplot list of their numbers. */
+static const char *allocators_with(figure_fn *value_of, const struct lab *lab) {
+    const char *numbers = "";
+    for (size_t a = 0; a < lab->count; a++) {
+        bool any = false;
+        for (size_t i = 0; i < lab->suite.count; i++)
+            any |= isfinite(value_of(&lab->allocators[a], &lab->suite.traces[i],
+                                     &lab->allocators[a].results[i])) != 0;
+        if (any)
+            numbers = format("%s %zu", numbers, a + 1);
+    }
+    return numbers;
+}
+
+static void add_per_trace(const struct report *report, const char *stem, figure_fn *value_of,
+                          const char *caption) {
+    const struct lab *lab = report->lab;
+    FILE *data = data_open(
+        report, stem, "trace number, the mark to compare with, then a column for each allocator");
+    for (size_t i = 0; i < lab->suite.count; i++) {
+        fprintf(data, "%zu\t%s", i + 1, data_number(mark_for(value_of, lab, i)));
+        for (const struct allocator *a = lab->allocators; a < lab->allocators + lab->count; a++)
+            fprintf(data, "\t%s", data_number(value_of(a, &lab->suite.traces[i], &a->results[i])));
+        fputc('\n', data);
+    }
+    data_close(report, stem, data);
+    const char *shown = allocators_with(value_of, lab);
+    if (*shown)
+        add_picture(report,
+                    (struct picture){stem, stem, format("shown = '%s'", shown), caption, false});
+}
+
+/* ---- The frontier ---- */
+
+static bool has_standing(const struct allocator *allocator) {
+    return !allocator->score.errors && isfinite(allocator->score.utilization) &&
+           isfinite(allocator->score.vs_libc);
+}
+
+static bool is_on_frontier(const struct lab *lab, const struct allocator *allocator) {
+    for (const struct allocator *other = lab->allocators; other < lab->allocators + lab->count;
+         other++)
+        if (has_standing(other) && other->score.utilization >= allocator->score.utilization &&
+            other->score.vs_libc > allocator->score.vs_libc)
+            return false;
+    return true;
+}
+
+static void add_frontier(const struct report *report) {
+    const struct lab *lab = report->lab;
+    const char *shown = "";
+    FILE *data = data_open(
+        report, "frontier",
+        "allocator number, speed over libc's, utilization in %, 1 if on the frontier, bound in %");
+    for (size_t i = 0; i < lab->count; i++) {
+        const struct allocator *a = &lab->allocators[i];
+        if (!has_standing(a))
+            continue;
+        fprintf(data, "%zu\t%s\t%s\t%d\t%s\n", i + 1, data_number(a->score.vs_libc),
+                data_number(100 * a->score.utilization), is_on_frontier(lab, a),
+                data_number(100 * a->score.bound));
+        shown = format("%s %zu", shown, i + 1);
+    }
+    data_close(report, "frontier", data);
+    if (*shown)
+        add_picture(report, (struct picture){"frontier", "frontier", format("shown = '%s'", shown),
+                                             "Utilization against speed. Nothing here beats an "
+                                             "allocator on the frontier in both.",
+                                             false});
+}
+
+static void add_overhead(const struct report *report) {
+    const struct lab *lab = report->lab;
+    const char *shown = "";
+    FILE *data =
+        data_open(report, "overhead", "allocator number, request in bytes, bytes that it occupies");
+    for (size_t i = 0; i < lab->count; i++) {
+        if (lab->allocators[i].score.errors)
+            continue;
+        struct costs costs = measure_costs(lab, &lab->allocators[i]);
+        for (const struct cost_step *step = costs.steps; step < costs.steps + costs.count; step++)
+            for (uint32_t size = step->first; size <= step->last; size++)
+                fprintf(data, "%zu\t%u\t%" PRIu64 "\n", i + 1, size, step->cost);
+        if (costs.count)
+            shown = format("%s %zu", shown, i + 1);
+    }
+    data_close(report, "overhead", data);
+    if (*shown)
+        add_picture(
+            report,
+            (struct picture){
+                "overhead", "overhead", format("shown = '%s'", shown),
+                "What a request occupies. The height above the diagonal goes to tags and rounding.",
+                false});
+}
+
+void report_overview(const struct report *report) {
+    write_table(report);
+    fputs("<h2>Overview</h2>\n", report->page);
+    add_per_trace(report, "utilization", utilization_of,
+                  "Utilization on each trace, against the bound that no allocator can pass.");
+    add_per_trace(
+        report, "points-lost", loss_of,
+        "What reaching the bound on each trace would add to the mean. Work on the longest first.");
+    add_per_trace(report, "throughput", speed_of,
+                  "Throughput on each trace, against libc's in the same run.");
+    add_frontier(report);
+    add_overhead(report);
+}
