@@ -20,12 +20,20 @@ static const struct verb VERBS[] = {
      "starter mm.c"},
     {"debug", FOR_DEBUG, command_debug, "[ALLOCATOR] [TRACE...]", "find the source line of a bug",
      "mm.c short-split.rep"},
+    {"explain", FOR_EXPLAIN, command_explain, "[ALLOCATOR] [TRACE...]",
+     "say where the space and the time went", "explicit alternate.rep"},
+    {"report", FOR_REPORT, command_report, "[ALLOCATOR...] [TRACE...] -o DIR",
+     "draw plots and write DIR/index.html", "explicit segregated -o report"},
+    {"overhead", FOR_OVERHEAD, command_overhead, "[ALLOCATOR...]",
+     "measure what each request size costs", "pool libc"},
     {"generate", FOR_GENERATE, command_generate, "PATTERN -o FILE", "write a synthetic trace",
      "power-law --ops 100000 --seed 7 -o big.rep"},
     {"record", FOR_RECORD, command_record, "-o FILE -- COMMAND...",
      "record a real program's requests", "-o ls.rep -- ls -l"},
     {"run", FOR_RUN, command_run, "ALLOCATOR -- COMMAND...", "run a real program on an allocator",
      "segregated -- ls -l"},
+    {"grade", FOR_GRADE, command_grade, "DIR [TRACE...] -o DIR", "grade a whole class",
+     "submissions --course classic -o graded"},
 };
 enum { VERB_COUNT = sizeof VERBS / sizeof *VERBS };
 

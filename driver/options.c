@@ -186,6 +186,8 @@ static void store(struct options *options, const struct row *row, const char *va
         add_string(&options->traces, value);
         options->check_only |= row->kind == CHECKED_TRACE;
     }
+    if (row->field != AT(output))
+        add_string(&options->settings, format("%s=%s", row->name, row->argument ? value : ""));
     if (row->commands & REPLAYED)
         add_string(&options->replay, format("%s=%s", spelling(row), quote_shell(value)));
 }

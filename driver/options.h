@@ -31,10 +31,11 @@ struct fraction {
 };
 
 struct options {
-    struct strings words;   /* what is not an option */
-    struct strings traces;  /* from -f, -t and -c */
-    struct strings program; /* what follows -- */
-    struct strings replay;  /* the options that another command needs to see the same run */
+    struct strings words;    /* what is not an option */
+    struct strings traces;   /* from -f, -t and -c */
+    struct strings program;  /* what follows -- */
+    struct strings replay;   /* the options that another command needs to see the same run */
+    struct strings settings; /* every option that was given, but for -o */
 
     bool help, version, list, all, with_libc, json, csv, png, confine;
     const char *output, *log, *baseline, *gradescope, *cflags, *process;

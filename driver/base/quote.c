@@ -53,9 +53,7 @@ const char *quote_html(const char *text) {
                    (const char *const[]){"&amp;", "&lt;", "&gt;", "&quot;", "&#39;"});
 }
 
-/* Data files have no way to escape a double quote, so it becomes its typographic twin. gnuplot
- * expands a backslash in them, but neither backticks nor macros. */
+/* In single quotes gnuplot expands neither backticks, macros nor backslashes. */
 const char *quote_gnuplot(const char *text) {
-    return escaped(printable(text), "\"", "\"\\\t",
-                   (const char *const[]){"\xe2\x80\x9d", "\\\\", " "});
+    return escaped(printable(text), "'", "'\t", (const char *const[]){"''", " "});
 }

@@ -7,8 +7,6 @@ const char *quote_c(const char *text);
 const char *quote_json(const char *text); /* null for NULL */
 const char *quote_csv(const char *text);
 const char *quote_html(const char *text);
-
-/* A field of a gnuplot data file. */
 const char *quote_gnuplot(const char *text);
 
 #endif

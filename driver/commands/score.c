@@ -3,6 +3,7 @@
 #include "driver/base/message.h"
 #include "driver/build/catalog.h"
 #include "driver/commands/commands.h"
+#include "driver/grade/feedback.h"
 #include "driver/output/output.h"
 #include "driver/run/evaluate.h"
 
@@ -24,7 +25,7 @@ static void print_steps(const struct lab *lab, bool is_libc) {
 
 static void print_results(const struct lab *lab, const struct allocator *allocator) {
     const struct options *options = lab->options;
-    bool is_classic = lab->rules.course.layout == LAYOUT_CLASSIC,
+    bool is_classic = lab->rules.course.look == LOOK_CLASSIC,
          is_libc = same(allocator->word, "libc");
     if (options->verbosity > 1 && is_classic && !allocator->unusable.kind)
         print_steps(lab, is_libc);
@@ -63,7 +64,7 @@ static void print_verdicts(const struct lab *lab, const struct allocator *alloca
     for (size_t i = 0; i < lab->suite.count; i++) {
         const char *path = printable(lab->suite.traces[i].path);
         bool valid = allocator->results[i].valid;
-        if (lab->rules.course.layout == LAYOUT_CMU_2016)
+        if (lab->rules.course.look == LOOK_CMU_2016)
             printf("%s: tracefile \"%s\": mm malloc behaves %scorrectly.\n", valid ? "ok" : "FAIL",
                    path, valid ? "" : "in");
         else
@@ -167,7 +168,8 @@ int command_score(const struct options *options) {
     evaluate_all(&lab);
     lab_print_build_logs(&lab);
     if (options->gradescope)
-        write_gradescope(options->gradescope, &lab, lab.allocators, "");
+        write_gradescope(options->gradescope, &lab, lab.allocators,
+                         feedback_for(&lab, lab.allocators));
     print_report(&lab, baseline);
     bool script_reads_verdict = options->grader_lines || options->autolab || options->gradescope;
     return lab_has_failure(&lab) && !script_reads_verdict ? EXIT_ALLOCATOR_FAILED : EXIT_OK;

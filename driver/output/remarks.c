@@ -48,11 +48,11 @@ const char *failure_text(const struct trace *trace, const struct finding *fault)
 static void print_failure(FILE *out, const struct lab *lab, size_t index,
                           const struct finding *fault) {
     const struct trace *trace = &lab->suite.traces[index];
-    enum layout layout = lab->rules.course.layout;
-    const char *label = layout == LAYOUT_CLASSIC ? format("%zu", index) : printable(trace->path);
+    enum look look = lab->rules.course.look;
+    const char *label = look == LOOK_CLASSIC ? format("%zu", index) : printable(trace->path);
     fprintf(out, "%s [%s%s, line %u]: %s\n",
-            coloured(out, COLOUR_BAD, layout == LAYOUT_CS107 ? "ALLOCATOR FAILURE" : "ERROR"),
-            layout == LAYOUT_CS107 ? "" : "trace ", label, fault->trace_line, fault->message);
+            coloured(out, COLOUR_BAD, look == LOOK_CS107 ? "ALLOCATOR FAILURE" : "ERROR"),
+            look == LOOK_CS107 ? "" : "trace ", label, fault->trace_line, fault->message);
     if (fault->request)
         fprintf(out, "  during %s line %u: %s\n", printable(trace->name), fault->trace_line,
                 fault->request);

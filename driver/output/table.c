@@ -16,7 +16,7 @@ struct units {
 };
 
 static struct units units_of(const struct lab *lab) {
-    if (lab->rules.course.layout == LAYOUT_CMU_2016)
+    if (lab->rules.course.look == LOOK_CMU_2016)
         return (struct units){1, 3, 1000, "msecs", "Kops/s"};
     return (struct units){0, 6, 1, "secs", "Kops"};
 }
@@ -85,7 +85,7 @@ static void print_cmu(FILE *out, const struct lab *lab, const struct allocator *
                 cells.ratio);
     }
     struct cells total = total_cells(&units, score);
-    const char *counts = lab->rules.course.layout == LAYOUT_CMU_2011
+    const char *counts = lab->rules.course.look == LOOK_CMU_2011
                              ? format("%2u", score->space_traces)
                              : format("%2u %2u", score->space_traces, score->speed_traces);
     fprintf(out, "%-7s %7s %9s %10s", counts, total.util, total.ops, total.time);
@@ -108,10 +108,10 @@ static void print_cs107(FILE *out, const struct lab *lab, const struct allocator
 }
 
 void print_table(FILE *out, const struct lab *lab, const struct allocator *allocator) {
-    enum layout layout = lab->rules.course.layout;
-    (layout == LAYOUT_CLASSIC ? print_classic
-     : layout == LAYOUT_CS107 ? print_cs107
-                              : print_cmu)(out, lab, allocator);
+    enum look look = lab->rules.course.look;
+    (look == LOOK_CLASSIC ? print_classic
+     : look == LOOK_CS107 ? print_cs107
+                          : print_cmu)(out, lab, allocator);
 }
 
 void print_tabbed_table(FILE *out, const struct lab *lab, const struct allocator *allocator) {

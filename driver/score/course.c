@@ -20,7 +20,7 @@ static const struct course COURSES[] = {
         .alignment = 8,
         .heap_limit = 20 * MIB,
         .formula = {0.60, {true, 0, 1, false}, {true, 0, 600, false}},
-        .layout = LAYOUT_CLASSIC,
+        .look = LOOK_CLASSIC,
         .summary = "Perf index = {util_points} (util) + {speed_points} (thru) = {index}/100\n",
         .autolab = AUTOLAB_LINE,
     },
@@ -29,7 +29,7 @@ static const struct course COURSES[] = {
         .alignment = 8,
         .heap_limit = 100 * MIB,
         .formula = {0.63, {true, 0.60, 0.93, false}, {true, 0, 25000, false}},
-        .layout = LAYOUT_CMU_2011,
+        .look = LOOK_CMU_2011,
         .summary = "Perf index = {util_points} (util) + {speed_points} (thru) = {index}/100\n",
         .autolab = "correct:{correct}\nperfidx:{index}\n",
     },
@@ -38,7 +38,7 @@ static const struct course COURSES[] = {
         .alignment = 8,
         .heap_limit = 100 * MIB,
         .formula = {0.61, {true, 0.60, 0.91, false}, {true, 3000, 13750, false}},
-        .layout = LAYOUT_CMU_2012,
+        .look = LOOK_CMU_2012,
         .summary = "Perf index = {util_points} (util) & {speed_points} (thru) = {index}/100\n",
         .autolab = "\nAUTORESULT_STRING={correct}:{index}:{kops}:{util}\n",
     },
@@ -48,7 +48,7 @@ static const struct course COURSES[] = {
         .heap_limit = 100 * MIB,
         .formula = {0.60, {true, 0.70, 0.90, false}, {true, 4000, 14000, false}},
         .pass_mark = 50,
-        .layout = LAYOUT_CMU_2012,
+        .look = LOOK_CMU_2012,
         .summary = "Perf index = {util_points} (util) & {speed_points} (thru) = {index}/100\n",
         .checkpoint_summary =
             "Perf index = {util_points} (util) & {speed_points} (thru) = {index}/100\n"
@@ -65,7 +65,7 @@ static const struct course COURSES[] = {
         .checkpoint = {0.20, {true, 0.55, 0.58, false}, {true, 0.1, 0.8, true}},
         .mean = MEAN_HARMONIC,
         .reference = FULL_MARKS_SPEED,
-        .layout = LAYOUT_CMU_2016,
+        .look = LOOK_CMU_2016,
         .summary =
             "Throughput targets: min={min_kops}, max={max_kops}, benchmark={reference_kops}\n"
             "Average utilization = {util.1}%.\nAverage throughput (Kops/sec) = {kops}.\n"
@@ -85,7 +85,7 @@ static const struct course COURSES[] = {
         .formula = {0.60, {true, 0.50, 0.74, false}, {true, 0.3, 0.9, true}},
         .checkpoint = {0.60, {true, 0.40, 0.59, false}, {true, 0, 0.05, true}},
         .reference = FULL_MARKS_SPEED,
-        .layout = LAYOUT_CMU_2016,
+        .look = LOOK_CMU_2016,
         .summary =
             "Average utilization = {util.1}%. Average throughput = {kops} Kops/sec\n"
             "***Checkpoint 1 correctness index = {valid_of_50.1}/50.0***\n"
@@ -105,7 +105,7 @@ static const struct course COURSES[] = {
         .formula = {1, {true, 0, 1, false}, {true, 0, 1, false}},
         .whole_percents = true,
         .calls_checker = true,
-        .layout = LAYOUT_CS107,
+        .look = LOOK_CS107,
         .summary = "",
         .last_line = "Utilization averaged {util}%\n",
         .autolab = AUTOLAB_LINE,

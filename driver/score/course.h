@@ -18,7 +18,7 @@ struct formula {
 };
 
 enum speed_mean { MEAN_OF_TOTALS, MEAN_HARMONIC };
-enum layout { LAYOUT_CLASSIC, LAYOUT_CMU_2011, LAYOUT_CMU_2012, LAYOUT_CMU_2016, LAYOUT_CS107 };
+enum look { LOOK_CLASSIC, LOOK_CMU_2011, LOOK_CMU_2012, LOOK_CMU_2016, LOOK_CS107 };
 
 struct course {
     const char *name;
@@ -37,7 +37,7 @@ struct course {
 
     /* In these, {name} stands for a figure that output/summary.c knows: {name.1} has one decimal,
      * and {name^} is rounded up. `last_line` is printed even after a failure. */
-    enum layout layout;
+    enum look look;
     const char *summary, *checkpoint_summary, *last_line, *autolab;
 };
 

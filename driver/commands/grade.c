@@ -1,0 +1,144 @@
+/* mdriver grade DIR [TRACE...] -o OUT: a whole class. */
+#include "driver/base/files.h"
+#include "driver/base/message.h"
+#include "driver/base/quote.h"
+#include "driver/build/cache.h"
+#include "driver/build/toolchain.h"
+#include "driver/commands/commands.h"
+#include "driver/grade/mark.h"
+#include "platform/platform.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { USUAL_SECONDS = 60 };
+
+typedef void step_fn(const struct lab *lab, const struct submission *submission);
+
+/* All that decides a grade, apart from the submission itself. */
+static uint64_t hash_setup(const struct lab *lab) {
+    uint64_t hash = hash_string(hash_file_stamp(0, home_path("mdriver")), main_compiler()->version);
+    for (size_t i = 0; i < lab->options->settings.count; i++)
+        hash = hash_string(hash, lab->options->settings.items[i]);
+    for (const struct trace *trace = lab->suite.traces;
+         trace < lab->suite.traces + lab->suite.count; trace++) {
+        hash = hash_bytes(hash_string(hash, trace->name), trace->ops,
+                          trace->op_count * sizeof *trace->ops);
+        hash = hash_bytes(hash, (bool[]){trace->scores_space, trace->scores_speed}, 2);
+    }
+    return hash;
+}
+
+static void start_worker(const struct lab *lab, const struct submission *submission,
+                         step_fn *step) {
+    fflush(NULL);
+    pid_t pid = fork();
+    if (pid < 0)
+        fatal("cannot start a worker: %s", strerror(errno));
+    if (pid == 0) {
+        platform_die_with_parent(SIGTERM);
+        hide_progress();
+        step(lab, submission);
+        exit(EXIT_OK);
+    }
+}
+
+/* Takes every submission that is at `stage` one step further. Returns how many there were. */
+static size_t advance(const struct lab *lab, struct submissions all, enum stage stage,
+                      step_fn *step, unsigned workers) {
+    size_t started = 0;
+    unsigned running = 0;
+    for (size_t i = 0; i < all.count; i++) {
+        if (load_state(&all.items[i]).stage != stage)
+            continue;
+        if (running == workers && wait(NULL) > 0)
+            running--;
+        show_progress("%s %zu of %zu: %s", stage == STAGE_NEW ? "checking" : "timing", i + 1,
+                      all.count, all.items[i].name);
+        start_worker(lab, &all.items[i], step);
+        running++;
+        started++;
+    }
+    while (wait(NULL) > 0)
+        continue;
+    return started;
+}
+
+struct tally {
+    size_t passed, failed, ungraded;
+};
+
+static struct tally write_grades(const char *path, struct submissions all) {
+    struct tally tally = {0, 0, 0};
+    struct text text;
+    fprintf(text_open(&text), "%s\n", GRADES_HEADING);
+    for (const struct submission *submission = all.items; submission < all.items + all.count;
+         submission++) {
+        const char *row = load_state(submission).row;
+        if (!row) {
+            row = row_without_result(submission, "ungraded",
+                                     "the grader itself stopped on this one; run it again");
+            tally.ungraded++;
+        } else {
+            const char *status = strchr(row + strlen(quote_csv(submission->name)) + 1, ',');
+            ++*(status && starts_with(status, ",ok,") ? &tally.passed : &tally.failed);
+        }
+        fprintf(text.stream, "%s\n", row);
+    }
+    replace_file(path, text_close(&text));
+    return tally;
+}
+
+/* Two graders in one folder would disturb each other's files, and each other's timing. */
+static void claim_folder(const char *out) {
+    make_folders(format("%s/state", out));
+    make_folders(format("%s/feedback", out));
+    if (flock(open(out, O_RDONLY | O_CLOEXEC), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        fatal("another run is grading into %s", out);
+}
+
+static struct lab open_class_lab(const struct options *options) {
+    struct lab lab = {.options = options,
+                      .is_confined = true,
+                      .timeout =
+                          options->timeout.given ? (double)options->timeout.value : USUAL_SECONDS};
+    lab_load_traces(&lab, &(struct strings){options->words.items + 1, options->words.count - 1, 0});
+    choose_rules(&lab, "classic"); /* so that a slip in the options is reported once */
+    return lab;
+}
+
+int command_grade(const struct options *options) {
+    const char *out = options->output;
+    if (options->words.count == 0 || !out)
+        fatal("grade takes a folder of submissions and -o, as in: mdriver grade submissions -o "
+              "graded");
+    if (!is_folder(options->words.items[0]))
+        fatal("%s is not a folder", options->words.items[0]);
+    struct lab lab = open_class_lab(options);
+    struct submissions all = find_submissions(options->words.items[0], out, hash_setup(&lab));
+    if (all.count == 0)
+        fatal("%s holds no NAME.c or NAME/mm.c", options->words.items[0]);
+    claim_folder(out);
+
+    size_t fresh = advance(&lab, all, STAGE_NEW, check_submission, platform_core_count());
+    advance(&lab, all, STAGE_CHECKED, time_submission, 1);
+    const char *path = format("%s/grades.csv", out);
+    struct tally tally = write_grades(path, all);
+    clear_progress();
+    printf("Graded %s (%zu new or changed): %zu passed, %zu failed. See %s and %s/feedback/.\n",
+           counted(all.count, "submission"), fresh, tally.passed, tally.failed, printable(path),
+           printable(out));
+    if (!options->course)
+        note("without --course, each file was scored by the course of its interface; the CSV says "
+             "which");
+    if (tally.ungraded)
+        fatal("%s could not be graded; see the messages above",
+              counted(tally.ungraded, "submission"));
+    return EXIT_OK;
+}

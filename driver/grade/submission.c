@@ -1,0 +1,98 @@
+#include "driver/grade/submission.h"
+
+#include "driver/base/files.h"
+#include "driver/base/message.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { DEEPEST_FOLDER = 3 };
+
+static uint64_t hash_file(uint64_t hash, const char *path) {
+    size_t length = 0;
+    char *bytes = read_file(path, &length);
+    hash = hash_bytes(hash_string(hash, base_name(path)), bytes, length);
+    free(bytes);
+    return hash;
+}
+
+static uint64_t hash_folder(uint64_t hash, const char *folder, int depth) {
+    struct strings names = access(folder, R_OK) == 0 ? list_folder(folder) : (struct strings){0};
+    for (size_t i = 0; i < names.count; i++) {
+        const char *path = format("%s/%s", folder, names.items[i]);
+        if (!is_folder(path))
+            hash = hash_file(hash, path);
+        else if (depth < DEEPEST_FOLDER)
+            hash = hash_folder(hash, path, depth + 1);
+    }
+    return hash;
+}
+
+/* A C file with a header of its name, like list.c, is there for the submissions to use. */
+static bool is_shared(const struct strings *names, const char *name) {
+    return ends_with(name, ".h") ||
+           (ends_with(name, ".c") && !same(name, "mm.c") &&
+            has_string(names, format("%.*sh", (int)strlen(name) - 1, name)));
+}
+
+static bool is_same_folder(const char *a, const char *b) {
+    char *real_a = realpath(a, NULL), *real_b = realpath(b, NULL);
+    bool is_same = real_a && real_b && same(real_a, real_b);
+    free(real_a);
+    free(real_b);
+    return is_same;
+}
+
+static struct submission describe(const char *folder, const struct strings *names,
+                                  const char *entry, uint64_t setup) {
+    const char *path = format("%s%s%s", folder, ends_with(folder, "/") ? "" : "/", entry);
+    if (is_folder(path))
+        return (struct submission){entry, format("%s/mm.c", path),
+                                   .fingerprint = hash_folder(setup, path, 0)};
+    const char *name = format("%.*s", (int)(strlen(entry) - strlen(".c")), entry);
+    return (struct submission){has_string(names, name) ? entry : name, path,
+                               .fingerprint = hash_file(setup, path)};
+}
+
+struct submissions find_submissions(const char *folder, const char *out, uint64_t setup) {
+    struct strings names = list_folder(folder);
+    struct submissions found = {allocate(names.count, sizeof *found.items), 0};
+    for (size_t i = 0; i < names.count; i++)
+        if (is_shared(&names, names.items[i]))
+            setup = hash_file(setup, format("%s/%s", folder, names.items[i]));
+    for (size_t i = 0; i < names.count; i++) {
+        const char *entry = names.items[i], *path = format("%s/%s", folder, entry);
+        if (is_shared(&names, entry) || is_same_folder(path, out))
+            continue;
+        if (!is_folder(path) && !ends_with(entry, ".c")) {
+            note("left out %s, which is neither NAME.c nor a folder", path);
+            continue;
+        }
+        struct submission submission = describe(folder, &names, entry, setup);
+        submission.state_path = format("%s/state/%s", out, submission.name);
+        submission.feedback_path = format("%s/feedback/%s.txt", out, submission.name);
+        found.items[found.count++] = submission;
+    }
+    return found;
+}
+
+/* The file is "FINGERPRINT STAGE BITS" on one line, and the row on the next. */
+struct state load_state(const struct submission *submission) {
+    struct state fresh = {STAGE_NEW, 0, NULL};
+    char *text = read_file(submission->state_path, NULL), *line = next_line(&text);
+    if (!line || strtoull(line, &line, 16) != submission->fingerprint)
+        return fresh;
+    unsigned long stage = strtoul(line, &line, 10), bits = strtoul(line, NULL, 10);
+    const char *row = next_line(&text);
+    if (stage == STAGE_GRADED && row && path_exists(submission->feedback_path))
+        return (struct state){STAGE_GRADED, (unsigned)bits, row};
+    return stage == STAGE_CHECKED ? (struct state){STAGE_CHECKED, (unsigned)bits, NULL} : fresh;
+}
+
+void save_state(const struct submission *submission, struct state state) {
+    replace_file(submission->state_path,
+                 format("%016" PRIx64 " %d %u\n%s\n", submission->fingerprint, state.stage,
+                        state.bits, state.row ? state.row : ""));
+}

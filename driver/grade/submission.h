@@ -1,0 +1,33 @@
+/* One student's work, and what is kept about it under OUT/ between runs. */
+#ifndef DRIVER_GRADE_SUBMISSION_H
+#define DRIVER_GRADE_SUBMISSION_H
+
+#include "driver/run/lab.h"
+
+struct submission {
+    const char *name, *source;
+    const char *state_path, *feedback_path;
+    uint64_t fingerprint; /* of its files, and of all else that decides its grade */
+};
+
+struct submissions {
+    struct submission *items;
+    size_t count;
+};
+
+/* Every NAME.c and every folder NAME in `folder`. `setup` stands for the rules and the traces. */
+struct submissions find_submissions(const char *folder, const char *out, uint64_t setup);
+
+enum stage { STAGE_NEW, STAGE_CHECKED, STAGE_GRADED };
+
+/* A state whose fingerprint is another's counts as new. */
+struct state {
+    enum stage stage;
+    unsigned bits;   /* once checked */
+    const char *row; /* once graded */
+};
+
+struct state load_state(const struct submission *submission);
+void save_state(const struct submission *submission, struct state state);
+
+#endif
