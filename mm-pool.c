@@ -25,7 +25,7 @@ enum {
     MAX_SMALL = 128,
     LISTS = MAX_SMALL / STEP,
     RUN_LENGTH = 20,
-    MARKS_PER_REFILL = 4, /* both ends of a leftover and of a run */
+    MARKS_PER_REFILL = 6, /* both ends of a leftover, a borrowed object and a run */
     FIRST_MARKS = 32,
 };
 
@@ -131,6 +131,7 @@ static bool borrow_pool(size_t size) {
         if (*list_of(size)) {
             pool = pop(list_of(size));
             pool_size = (uint32_t)size;
+            mark_run(pool, size, size); /* parts it from the run that it was in */
             return true;
         }
     }

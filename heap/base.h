@@ -24,6 +24,9 @@ void mm_free(void *payload);
 static const size_t MAX_HEAP_SIZE = 0xffff0000;
 static const size_t MAX_REQUEST = 0x7fffffc0;
 
+/* Keeps a slow path, and the registers that it needs, out of the fast path that calls it. */
+#define SLOW_PATH __attribute__((noinline))
+
 /* What mm_heapwalk says of each piece of the heap. A spare object lies inside a used block. */
 enum { WALK_FREE, WALK_USED, WALK_SPARE };
 typedef void visitor_t(void *start, size_t size, int state);

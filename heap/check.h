@@ -12,9 +12,13 @@ static inline bool is_block_address(size_t offset) {
            mem_heapsize() - offset >= MIN_BLOCK;
 }
 
+static inline bool block_fits(const block_t *block, const block_t *end) {
+    size_t size = block_size(block), room = (size_t)((const char *)end - (const char *)block);
+    return size >= MIN_BLOCK && size % ALIGNMENT == 0 && size <= room;
+}
+
 static inline bool block_is_sound(block_t *block, const block_t *end, enum footers footers) {
-    size_t size = block_size(block), room = (size_t)((const char *)end - (char *)block);
-    if (size < MIN_BLOCK || size % ALIGNMENT != 0 || size > room)
+    if (!block_fits(block, end))
         return false;
     bool has_footer = footers == FOOTERS_ON_ALL || !is_used(block);
     return !has_footer || *tag_before(next_block(block)) == block->header;

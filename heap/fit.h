@@ -4,7 +4,7 @@
  *     used:  [ size|prev_free|1 ][ payload ...            padding ]
  *     free:  [ size|0 ][ next ][ back ]  ...           [ size|0 ]
  *
- * Free blocks lie in unsorted bins, eight for each doubling of the size. A search looks at a few
+ * Free blocks lie in unsorted bins, four for each doubling of the size. A search looks at a few
  * blocks of one bin and takes the best, so it comes close to best fit in bounded time. The table of
  * bins is the caller's to provide. Until then there is a single bin, which costs no space.
  *
@@ -19,17 +19,21 @@
 #include "heap/links.h"
 
 enum {
-    BINS = 128,
-    BIN_STEPS_LOG2 = 3,
-    BIN_UNIT_LOG2 = 3,  /* the smallest bins are 8 bytes apart */
-    SEARCH_LENGTH = 16, /* blocks looked at in one bin */
+    BINS = 64,
+    BIN_STEPS_LOG2 = 2,
+    BIN_UNIT_LOG2 = ALIGNMENT == 8 ? 3 : 4, /* the smallest bins hold one size each */
+    SEARCH_LENGTH = 4,                      /* blocks looked at in one bin */
 };
 
 static block_t *top;
-static uint32_t top_size;
+static char *top_end;     /* the break */
 static uint32_t last_bin; /* 0 while there is no table */
 static link_t *bins;
-static uint64_t occupied[2];
+static uint64_t occupied;
+
+static inline size_t top_size(void) {
+    return (size_t)(top_end - (char *)top);
+}
 
 /* ---- Bins ---- */
 
@@ -45,30 +49,22 @@ static inline void bin_insert(block_t *block, size_t size) {
     unsigned bin = bin_of(size);
     set_tags(block, size, 0);
     list_insert(&bins[bin], block);
-    occupied[bin / 64] |= (uint64_t)1 << bin % 64;
+    occupied |= (uint64_t)1 << bin;
 }
 
 static inline void bin_remove(const block_t *block) {
     /* If the block is first in its bin, `back` names the head, and with it the bin. */
     link_t bin = (block->back - link_to(bins)) / sizeof(link_t);
     uint64_t was_alone = (bin < BINS) & (block->next == 0);
-    occupied[bin / 64 % 2] &= ~(was_alone << bin % 64);
+    occupied &= ~(was_alone << bin % BINS);
     list_remove(block);
-}
-
-/* The first bin from `bin` on that holds a block, or BINS. */
-static inline unsigned occupied_bin_from(unsigned bin) {
-    uint64_t here = occupied[bin / 64] >> bin % 64;
-    if (here)
-        return bin + (unsigned)__builtin_ctzll(here);
-    return bin < 64 && occupied[1] ? 64 + (unsigned)__builtin_ctzll(occupied[1]) : BINS;
 }
 
 /* ---- Search ---- */
 
 /* The last bin has no upper bound, so no later one makes up for a miss there: search it whole. */
-static inline block_t *best_in_bin(unsigned bin, size_t size) {
-    size_t budget = bin == last_bin ? SIZE_MAX : SEARCH_LENGTH;
+static inline block_t *best_in_bin(unsigned bin, size_t size, size_t length) {
+    size_t budget = bin == last_bin ? SIZE_MAX : length;
     link_t best = 0, link = bins[bin];
     uint32_t least_waste = (uint32_t)(UINT32_MAX - size); /* a block too small wraps above this */
     do {
@@ -80,10 +76,11 @@ static inline block_t *best_in_bin(unsigned bin, size_t size) {
     return best ? block_at(best) : NULL;
 }
 
-static inline block_t *fit_find(size_t size) {
-    for (unsigned bin = bin_of(size); (bin = occupied_bin_from(bin)) < BINS;) {
-        block_t *block = best_in_bin(bin, size);
-        if (block || bin++ == last_bin)
+/* The best of the first `length` blocks in the first bin that has a fit among those, or NULL. */
+static inline block_t *fit_find(size_t size, size_t length) {
+    for (uint64_t rest = occupied & ~(uint64_t)0 << bin_of(size); rest; rest &= rest - 1) {
+        block_t *block = best_in_bin((unsigned)__builtin_ctzll(rest), size, length);
+        if (block)
             return block;
     }
     return NULL;
@@ -113,16 +110,15 @@ static inline block_t *fit_cut_top(size_t size) {
     block_t *block = top;
     block->header = (tag_t)size | USED;
     top = block_after(block, size);
-    top_size -= (uint32_t)size;
     return block;
 }
 
 /* A used block of at least `size` bytes from the space that the heap has, or NULL. */
 static inline block_t *fit_take(size_t size) {
-    block_t *block = fit_find(size);
+    block_t *block = fit_find(size, SEARCH_LENGTH);
     if (block)
         return fit_cut(block, size);
-    return size <= top_size ? fit_cut_top(size) : NULL;
+    return size <= top_size() ? fit_cut_top(size) : NULL;
 }
 
 /* ---- Merge ---- */
@@ -137,7 +133,6 @@ static inline void fit_release(block_t *block) {
     }
     if (next == top) {
         top = block;
-        top_size += (uint32_t)size;
         return;
     }
     if (is_used(next)) {
@@ -153,11 +148,11 @@ static inline void fit_release(block_t *block) {
 
 /* Makes the top hold at least `size` bytes, growing the heap by the shortfall. */
 static inline bool fit_reserve(size_t size) {
-    if (size <= top_size)
+    if (size <= top_size())
         return true;
-    if (!grow_heap(size - top_size))
+    if (!grow_heap(size - top_size()))
         return false;
-    top_size = (uint32_t)size;
+    top_end = (char *)top + size;
     return true;
 }
 
@@ -176,7 +171,6 @@ static inline bool fit_resize(block_t *block, size_t size) {
             return false;
         block->header = (tag_t)size | flags | USED;
         top = block_after(block, size);
-        top_size += (uint32_t)(room - size);
         return true;
     }
     size_t gain = is_used(next) ? 0 : next->header;
@@ -200,10 +194,11 @@ static inline bool fit_init(void) {
     if (!heap_start)
         return false;
     top = fit_first_block();
-    top_size = last_bin = 0;
+    top_end = (char *)top;
+    last_bin = 0;
     bins = &block_at(0)->next; /* the dummy block has no other use for it */
     bins[0] = 0;
-    occupied[0] = occupied[1] = 0;
+    occupied = 0;
     return true;
 }
 
@@ -212,7 +207,7 @@ static inline void fit_use_table(link_t *table) {
     link_t link = bins[0];
     bins = memset(table, 0, BINS * sizeof *table);
     last_bin = BINS - 1;
-    occupied[0] = 0;
+    occupied = 0;
     while (link) {
         block_t *block = block_at(link);
         link = block->next;
@@ -224,12 +219,12 @@ static inline void fit_use_table(link_t *table) {
 
 static inline void fit_walk(visitor_t *visit) {
     walk_blocks(fit_first_block(), top, visit);
-    if (top_size)
-        visit(top, top_size, WALK_FREE);
+    if (top_size())
+        visit(top, top_size(), WALK_FREE);
 }
 
 static inline bool bin_is_sound(unsigned bin, size_t *listed) {
-    bool marked = occupied[bin / 64] >> bin % 64 & 1;
+    bool marked = occupied >> bin & 1;
     if (!list_is_sound(&bins[bin], listed) || marked != (bins[bin] != 0))
         return false;
     for (link_t link = bins[bin]; link; link = block_at(link)->next)
@@ -240,7 +235,7 @@ static inline bool bin_is_sound(unsigned bin, size_t *listed) {
 
 static inline bool fit_is_sound(void) {
     size_t free_count, listed = 0;
-    if ((char *)top + top_size != heap_end() ||
+    if (top_end != heap_end() || (char *)top > top_end ||
         !blocks_are_sound(fit_first_block(), top, FOOTERS_ON_FREE, &free_count))
         return false;
     for (unsigned bin = 0; bin <= last_bin; bin++)
