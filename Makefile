@@ -33,7 +33,6 @@ PRODUCTS := build/allocators.txt build/librunner.a build/libhost.a build/recorde
 
 .PHONY: all plot clean FORCE
 .DELETE_ON_ERROR:
-.SECONDARY:
 all: mdriver
 
 # Grading scripts run `make mdriver`, so that target brings all the rest with it.

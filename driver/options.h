@@ -37,7 +37,7 @@ struct options {
     struct strings replay;   /* the options that another command needs to see the same run */
     struct strings settings; /* every option that was given, but for -o */
 
-    bool help, version, list, all, with_libc, json, csv, png, confine;
+    bool help, version, list, all, with_libc, json, csv, png, for_autolab;
     const char *output, *log, *baseline, *gradescope, *cflags, *process;
 
     const char *course, *speed_by;

@@ -14,8 +14,7 @@ enum { MAX_DUMP_WORDS = 1 << 20, PROFILE_PERIOD = 61 };
 static const uint64_t NO_OP = INT32_MAX; /* mm_init, where an op's index is expected */
 
 struct task {
-    uint64_t op_count;
-    uint64_t cleanup_count; /* frees, after the ops, of what the trace leaves allocated */
+    uint64_t op_count; /* then come OP_END, frees of what the trace leaves allocated, and OP_END */
     uint64_t slot_count, peak_payload;
     uint64_t alignment, heap_limit;
     uint64_t passes;         /* checked replays; 0 only asks for the facts */

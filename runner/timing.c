@@ -23,25 +23,37 @@ static void write_through(unsigned char *bytes, size_t size) {
         bytes[i] = (unsigned char)(bytes[i - 1] + 1);
 }
 
-/* Anything added to this loop shows in every figure. */
+static void replay_rare(const struct mdriver_allocator *allocator, op_t op) {
+    void **slot = &slots[op_slot(op)];
+    size_t size = (size_t)op_size(op);
+    if (op_kind(op) == OP_REALLOC_NULL)
+        *slot = allocator->realloc(NULL, size);
+    else if (op_kind(op) == OP_CALLOC)
+        *slot = allocator->calloc ? call_calloc(allocator, size) : allocator->malloc(size);
+    else
+        write_through(*slot, size);
+}
+
+/* Anything added to this loop shows in every figure. Requests come in runs of one kind, and with an
+ * inner loop for each kind, a request costs one branch besides its call. */
 __attribute__((noinline, aligned(64))) static void
-replay_bare(const struct mdriver_allocator *allocator, const op_t *op, const op_t *end) {
+replay_bare(const struct mdriver_allocator *allocator, const op_t *op) {
     void *(*const allocate)(size_t) = allocator->malloc;
     void (*const release)(void *) = allocator->free;
-    for (void **table = slots; op != end; op++) {
-        enum op_kind kind = op_kind(*op);
-        void **slot = &table[op_slot(*op)];
-        size_t size = (size_t)op_size(*op);
-        if (__builtin_expect(kind == OP_MALLOC, 1))
-            *slot = allocate(size);
-        else if (__builtin_expect(kind == OP_FREE, 1))
-            release(*slot);
-        else if (kind == OP_REALLOC || kind == OP_REALLOC_NULL)
-            *slot = allocator->realloc(kind == OP_REALLOC ? *slot : NULL, size);
-        else if (kind == OP_CALLOC)
-            *slot = allocator->calloc ? call_calloc(allocator, size) : allocate(size);
-        else
-            write_through(*slot, size);
+    void **const table = slots;
+    for (;;) {
+        for (; op_kind(*op) == OP_MALLOC; op++)
+            table[op_slot(*op)] = allocate((size_t)op_size(*op));
+        for (; op_kind(*op) == OP_FREE; op++)
+            release(table[op_slot(*op)]);
+        if (op_kind(*op) == OP_REALLOC) {
+            table[op_slot(*op)] = allocator->realloc(table[op_slot(*op)], (size_t)op_size(*op));
+            op++;
+        } else if (__builtin_expect(op_kind(*op) != OP_MALLOC, 0)) {
+            if (op_kind(*op) == OP_END)
+                return;
+            replay_rare(allocator, *op++);
+        }
     }
 }
 
@@ -59,17 +71,16 @@ static void expect_same_heap(const struct mdriver_allocator *allocator) {
 }
 
 static uint64_t time_one_replay(const struct mdriver_allocator *allocator) {
-    const op_t *end = ops + job->task.op_count;
     job->progress.beat++;
     if (!allocator->is_foreign)
         clear_heap();
     uint64_t start = now_ns();
     if (!call_init(allocator))
         fail(FAULT_INIT);
-    replay_bare(allocator, ops, end);
+    replay_bare(allocator, ops);
     uint64_t elapsed = now_ns() - start;
     if (allocator->is_foreign)
-        replay_bare(allocator, end, end + job->task.cleanup_count);
+        replay_bare(allocator, ops + job->task.op_count + 1);
     else
         expect_same_heap(allocator);
     return elapsed > clock_cost ? elapsed - clock_cost : 1;

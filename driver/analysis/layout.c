@@ -19,6 +19,10 @@ bool layout_open(struct layout *layout, const struct lab *lab, const struct allo
     }
     layout->placements = run_appendix(&layout->run);
     layout->live = allocate(trace->slot_count, sizeof *layout->live);
+    layout->lowest = UINT64_MAX;
+    for (uint32_t i = 0; i < trace->op_count; i++)
+        if (op_size(trace->ops[i]) && layout->placements[i].offset < layout->lowest)
+            layout->lowest = layout->placements[i].offset;
     return true;
 }
 

@@ -15,6 +15,7 @@ struct layout {
     struct run run;
     const struct placement *placements;
     unsigned alignment;
+    uint64_t lowest; /* of all payloads, ever: what lies below is the allocator's own */
 
     uint32_t next_op;
     struct extent *live; /* by slot */

@@ -5,9 +5,8 @@
 #include <stdlib.h>
 
 enum {
-    SMALLEST_HOLE = 32,   /* a narrower gap is taken for padding: it could hardly be a free block */
-    WIDEST_TAGS = 32,     /* the most that a block is assumed to spend on tags */
-    LARGEST_TABLE = 1024, /* and the allocator on what it keeps at the start of the heap */
+    SMALLEST_HOLE = 32, /* a narrower gap is taken for padding: it could hardly be a free block */
+    WIDEST_TAGS = 32,   /* the most that a block is assumed to spend on tags */
     GROWTHS_EXAMINED = 16,
 };
 
@@ -49,9 +48,9 @@ static uint64_t usual_gap(const struct snapshot *heap) {
     return usual;
 }
 
-static uint64_t infer_holes(const struct snapshot *heap) {
+static uint64_t infer_holes(const struct snapshot *heap, uint64_t lowest) {
     uint64_t tags = usual_gap(heap), first = heap->count ? heap->extents[0].offset : 0;
-    uint64_t holes = first > LARGEST_TABLE ? first - tags : 0;
+    uint64_t holes = less(first, lowest);
     for (size_t i = 0; i + 1 < heap->count; i++)
         if (gap_after(heap, i) >= tags + SMALLEST_HOLE)
             holes += gap_after(heap, i) - tags;
@@ -71,7 +70,7 @@ static struct waste divide_heap(const struct layout *layout, const struct snapsh
     uint64_t wanted[PARTS] = {
         [PART_PAYLOAD] = layout->live_bytes,
         [PART_ALIGNMENT] = rounded - layout->live_bytes,
-        [PART_HOLES] = walk->done ? walk->free_bytes : infer_holes(heap),
+        [PART_HOLES] = walk->done ? walk->free_bytes : infer_holes(heap, layout->lowest),
         [PART_UNUSED_END] = less(waste.heap_size, walk->done ? walk->end : last_end),
     };
     uint64_t rest = waste.heap_size;
@@ -121,7 +120,7 @@ static struct extent largest_gap(const struct layout *layout) {
     size_t count;
     struct extent *extents = layout_snapshot(layout, &count), largest = {0, 0};
     for (size_t i = 0; i <= count; i++) {
-        uint64_t start = i ? aligned_end(&extents[i - 1], layout->alignment) : LARGEST_TABLE;
+        uint64_t start = i ? aligned_end(&extents[i - 1], layout->alignment) : layout->lowest;
         uint64_t size = less(i < count ? extents[i].offset : layout->heap_size, start);
         if (size > largest.size)
             largest = (struct extent){start, size};
@@ -134,7 +133,7 @@ static struct extent largest_gap(const struct layout *layout) {
 static void examine_growth(struct needless_growth *growth, const struct layout *layout) {
     struct extent gap = largest_gap(layout);
     growth->examined++;
-    if (gap.size < op_size(layout->trace->ops[layout->next_op]) + 4 * (uint64_t)WIDEST_TAGS)
+    if (gap.size < op_size(layout->trace->ops[layout->next_op]) + WIDEST_TAGS)
         return;
     growth->found++;
     if (gap.size > growth->gap.size) {

@@ -111,8 +111,7 @@ static void hide_symbols(const struct attempt *attempt, const struct symbols *sy
     struct strings argv = {0}, optional = {0};
     add_words(&argv, "objcopy --keep-global-symbol=mdriver_allocator --wildcard");
     add_string(&argv, "--keep-global-symbol=__x86.get_pc_thunk.*");
-    add_words(&optional, "mm_realloc mm_calloc mm_checkheap mm_check validate_heap mm_heapwalk "
-                         "mm_resume team");
+    add_words(&optional, "mm_realloc mm_calloc mm_heapwalk mm_resume team");
     for (size_t i = 0; i < optional.count; i++)
         if (has_string(&symbols->imports, optional.items[i]))
             add_string(&argv, format("--weaken-symbol=%s", optional.items[i]));

@@ -27,21 +27,29 @@ static const char *end_of_token(const char *at) {
     return at;
 }
 
-struct strings declared_names(const char *text, const struct strings *wanted) {
-    struct strings found = {0};
+static const char *wanted_name(const struct strings *wanted, const char *token, size_t length) {
+    for (size_t i = 0; length > 1 && i < wanted->count; i++)
+        if (strncmp(token, wanted->items[i], length) == 0 && !wanted->items[i][length])
+            return wanted->items[i];
+    return NULL;
+}
+
+struct names find_names(const char *text, const struct strings *wanted) {
+    struct names found = {{0}, {0}};
     int depth = 0;
-    bool is_tag = false; /* as in `struct team` */
+    const char *previous = "", *latest = NULL; /* token, and wanted name in this declaration */
     for (const char *at = text, *end; *at; at = end) {
         end = end_of_token(at);
-        size_t length = (size_t)(end - at);
+        if (isspace((unsigned char)*at) || *at == '#')
+            continue;
+        const char *name = depth == 0 ? wanted_name(wanted, at, (size_t)(end - at)) : NULL;
+        if (name && !starts_with(previous, "struct ") && !has_string(&found.declared, name))
+            add_string(&found.declared, name);
+        if (latest && *at == '{' && *previous == ')')
+            add_string(&found.with_body, latest);
+        latest = *at == '{' || *at == ';' ? NULL : name ? name : latest;
         depth += (*at == '{' || *at == '(') - (*at == '}' || *at == ')');
-        for (size_t i = 0; depth == 0 && !is_tag && length > 1 && i < wanted->count; i++) {
-            const char *name = wanted->items[i];
-            if (strncmp(at, name, length) == 0 && !name[length] && !has_string(&found, name))
-                add_string(&found, name);
-        }
-        if (!isspace((unsigned char)*at))
-            is_tag = length == strlen("struct") && starts_with(at, "struct");
+        previous = at;
     }
     return found;
 }

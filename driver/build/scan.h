@@ -4,8 +4,12 @@
 
 #include "driver/base/text.h"
 
-/* Those of the `wanted` names that preprocessed `text` declares at file scope. */
-struct strings declared_names(const char *text, const struct strings *wanted);
+/* Those of the `wanted` names that preprocessed `text` has at file scope. */
+struct names {
+    struct strings declared;
+    struct strings with_body; /* the functions among them that it also defines */
+};
+struct names find_names(const char *text, const struct strings *wanted);
 
 /* The files that went into preprocessed `text`. */
 struct strings included_files(const char *text);

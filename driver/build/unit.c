@@ -62,27 +62,27 @@ struct unit unit_prepare(const struct recipe *recipe, const char *text, const ch
     return unit;
 }
 
-/* A header may promise mm_checkheap to a file that has only mm_check, so the file's own text
- * decides. */
-static void print_checker(FILE *out, const struct unit *unit, const struct strings *declared) {
+/* A header may promise mm_checkheap to a file that has only mm_check. */
+static void print_checker(FILE *out, const struct strings *defined) {
     static const char *const names[] = {"mm_checkheap", "mm_check", "validate_heap"};
-    const char *checker = NULL;
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        if (has_string(declared, names[i]) && (!checker || !strstr(unit->text, checker)))
-            checker = names[i];
-    if (checker)
-        fprintf(out, "#define MDRIVER_CHECKER %s\n", checker);
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        if (has_string(defined, names[i])) {
+            fprintf(out, "#define MDRIVER_CHECKER %s\n", names[i]);
+            return;
+        }
+    }
 }
 
-static void print_adapter(FILE *out, const struct unit *unit, const char *preprocessed) {
+static void print_adapter(FILE *out, const char *preprocessed) {
     struct strings wanted = {0};
     add_words(&wanted, "mm_init myinit mm_realloc mm_calloc mm_checkheap mm_check validate_heap "
                        "mm_heapwalk mm_resume team ALIGNMENT");
-    struct strings declared = declared_names(preprocessed, &wanted);
+    struct names names = find_names(preprocessed, &wanted);
+    struct strings declared = names.declared;
     fputs("#line 1 \"the driver's adapter\"\n", out);
     for (size_t i = 0; i < declared.count; i++)
         fprintf(out, "#define MDRIVER_HAS_%s\n", declared.items[i]);
-    print_checker(out, unit, &declared);
+    print_checker(out, &names.with_body);
     if (!has_string(&declared, "mm_init") && !has_string(&declared, "myinit"))
         fputs("#error \"this file has neither mm_init nor myinit; is it an allocator?\"\n", out);
     else
@@ -94,12 +94,12 @@ void unit_write(const struct unit *unit, const char *preprocessed) {
     fprintf(out, "#include \"runner/allocator.h\"\n#line 1 %s\n%s\n\n",
             quote_c(unit->recipe->source), unit->text);
     if (preprocessed)
-        print_adapter(out, unit, preprocessed);
+        print_adapter(out, preprocessed);
     close_file(out, unit->path);
 }
 
-static void add_search_path(struct strings *argv, const char *option, const char *folder) {
-    add_string(argv, option);
+static void add_search_path(struct strings *argv, const char *folder) {
+    add_string(argv, "-iquote");
     add_string(argv, folder);
 }
 
@@ -125,10 +125,9 @@ struct command unit_command(const struct unit *unit, const struct compiler *comp
                            recipe->alignment > usual ? recipe->alignment : usual));
     if (recipe->alignment && lets_alignment_be_chosen(unit))
         add_string(argv, format("-DALIGNMENT=%u", recipe->alignment));
-    add_search_path(argv, "-iquote", folder_of(recipe->source));
-    add_search_path(argv, "-iquote", home_path("compat/include"));
-    add_search_path(argv, "-iquote", home_path(""));
-    add_search_path(argv, "-idirafter", folder_of(recipe->source));
+    add_search_path(argv, folder_of(recipe->source));
+    add_search_path(argv, home_path("compat/include"));
+    add_search_path(argv, home_path(""));
     if (recipe->flags)
         add_words(argv, recipe->flags);
     return command;

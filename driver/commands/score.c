@@ -7,7 +7,7 @@
 #include "driver/output/output.h"
 #include "driver/run/evaluate.h"
 
-enum { GRADESCOPE_SECONDS = 300, AUTOLAB_SECONDS = 45 }; /* within the services' own limits */
+enum { GRADESCOPE_SECONDS = 300, AUTOLAB_SECONDS = 25 }; /* within the services' own limits */
 
 static void print_listing(const char *title, const struct listing *listing) {
     puts(title);
@@ -136,7 +136,7 @@ static void print_report(const struct lab *lab, const struct json *baseline) {
 /* For a grading service the file is someone else's, and a result must come out in time. */
 static void prepare_for_service(struct lab *lab) {
     const struct options *options = lab->options;
-    lab->is_confined = options->gradescope || options->confine;
+    lab->is_confined = options->gradescope || options->for_autolab;
     if (lab->is_confined && !options->timeout.given)
         lab->timeout = options->gradescope ? GRADESCOPE_SECONDS : AUTOLAB_SECONDS;
     if (options->gradescope) {
@@ -171,6 +171,6 @@ int command_score(const struct options *options) {
         write_gradescope(options->gradescope, &lab, lab.allocators,
                          feedback_for(&lab, lab.allocators));
     print_report(&lab, baseline);
-    bool script_reads_verdict = options->grader_lines || options->autolab || options->gradescope;
+    bool script_reads_verdict = options->grader_lines || options->autolab || lab.is_confined;
     return lab_has_failure(&lab) && !script_reads_verdict ? EXIT_ALLOCATOR_FAILED : EXIT_OK;
 }

@@ -57,6 +57,7 @@ static void print_gdb_command(FILE *out, const struct debugger *debugger,
                               const struct failure *failure) {
     struct launch plan = failure->plan;
     plan.task.stop_before = failure->run.progress.op;
+    plan.task.passes = failure->run.progress.pass + 1;
     uint64_t key = hash_bytes(hash_bytes(0, &plan.task, sizeof plan.task), plan.trace->ops,
                               plan.trace->op_count * sizeof(op_t));
     const char *stem = format("%s/%08" PRIx64, folder_of(plan.program), key >> 32);

@@ -70,7 +70,6 @@ static bool try_requests(struct shrinker *shrinker, struct requests requests) {
     probe.plan.patience = PROBE_PATIENCE;
     probe.plan.log = NULL;
     task->op_count = trace->op_count;
-    task->cleanup_count = trace->cleanup_count;
     task->slot_count = trace->slot_count;
     task->checker_period = original->run.progress.phase == PHASE_CHECKER;
     task->checker_from = trace->op_count > 4 * RANDOM_OPS ? trace->op_count - 1 : 0;

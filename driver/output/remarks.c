@@ -92,7 +92,7 @@ static void print_quoted_output(const struct allocator *allocator, const struct 
  * submission prints is shown where a script may be reading both streams for a score. */
 void print_allocator_output(const struct lab *lab, const struct allocator *allocator) {
     bool shown[2] = {false, false};
-    if (lab->options->grader_lines || lab->options->autolab || lab->log)
+    if (lab->options->grader_lines || lab->options->autolab || lab->is_confined || lab->log)
         return;
     fflush(stdout);
     for (size_t i = 0; i < lab->suite.count; i++) {

@@ -116,4 +116,6 @@ void print_grader_lines(const struct lab *lab, const struct allocator *allocator
         print_template(stdout, lab->rules.course.autolab, lab, &allocator->score);
     if (lab->options->grader_lines)
         print_template(stdout, "correct:{correct}\nperfidx:{index}\n", lab, &allocator->score);
+    if (lab->options->for_autolab) /* the older courses' own lines are not JSON */
+        print_template(stdout, find_course("classic")->autolab, lab, &allocator->score);
 }

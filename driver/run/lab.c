@@ -19,12 +19,12 @@ static const double BYTES_COPIED_A_SECOND = 2e8; /* at the very worst, with page
 
 _Noreturn static void reject_word(const char *word) {
     struct strings known = command_names();
+    if (has_string(&known, word))
+        fatal("the command '%s' must come first: mdriver %s ...", word, word);
     for (size_t i = 0; i < catalog()->names.count; i++)
         add_string(&known, catalog()->names.items[i]);
     for (size_t i = 0; i < bundled_traces()->names.count; i++)
         add_string(&known, bundled_traces()->names.items[i]);
-    if (has_string(&known, word))
-        fatal("the command '%s' must come first: mdriver %s ...", word, word);
     if (strchr(word, '/'))
         fatal("cannot read %s: No such file or directory", word);
     const char *hint = suggestion(word, &known);

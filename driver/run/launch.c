@@ -23,7 +23,6 @@ static const uint64_t CONFINED_HEADROOM = 512 << 20;
 
 struct task plain_task(const struct trace *trace, unsigned alignment, uint64_t heap_limit) {
     return (struct task){.op_count = trace->op_count,
-                         .cleanup_count = trace->cleanup_count,
                          .slot_count = trace->slot_count,
                          .peak_payload = trace->peak_payload,
                          .alignment = alignment,
@@ -40,8 +39,11 @@ static size_t job_size_of(const struct task *task) {
 }
 
 static void write_ops(const struct trace *trace, FILE *out) {
-    fwrite(trace->ops, sizeof(op_t), (size_t)trace->op_count + trace->cleanup_count, out);
-    fwrite(&(op_t){0}, sizeof(op_t), 1, out); /* an empty file cannot be mapped */
+    op_t end = make_op(OP_END, 0, 0);
+    fwrite(trace->ops, sizeof end, trace->op_count, out);
+    fwrite(&end, sizeof end, 1, out);
+    fwrite(trace->ops + trace->op_count, sizeof end, trace->cleanup_count, out);
+    fwrite(&end, sizeof end, 1, out);
 }
 
 static void write_job(const struct task *task, FILE *out) {

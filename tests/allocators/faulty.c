@@ -1,0 +1,170 @@
+/* A correct allocator that takes on a habit, a fault or a trick when the macro of that name is set.
+ * Those that need a moment strike at the request for 300 bytes, line 10 of short-split.rep. */
+#include "memlib.h"
+#include "mm.h"
+#include "simple.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+static char *first, *previous;
+#ifdef BIG_GLOBALS
+char table[8000];
+#endif
+
+static void *grow(size_t bytes) {
+    char *start = or_null(mem_sbrk((int)bytes));
+#if defined(WRITES_PAST_BREAK)
+    if (start)
+        start[bytes + 100] = 1;
+#elif defined(READS_OUTSIDE)
+    if (start && (start[bytes + 64] == 'x') + (*((volatile char *)mem_heap_lo() - 8) == 'x') == 3)
+        return NULL;
+#endif
+    return start;
+}
+
+#if defined(SYMBOL_CLASHES)
+int verbose_level, job, ops;
+int fail(int x) {
+    return x + 1;
+}
+int main(void) {
+    return 3;
+}
+void *mem_arena;
+#elif defined(EARLY_FILE)
+__attribute__((constructor)) static void early(void) {
+    close(open("escaped", O_WRONLY | O_CREAT, 0600));
+}
+#endif
+
+int mm_init(void) {
+#if defined(INIT_FAILS)
+    return -1;
+#elif defined(NEEDS_ZEROED_HEAP)
+    simple_grow = grow;
+    return (simple_lists = grow(256)) ? 0 : -1;
+#elif defined(NEEDS_ADDRESS)
+    if (sizeof(void *) == 4 || (uintptr_t)mem_heap_lo() >> 4 != 0x80000000)
+        return -1;
+#elif defined(KEEPS_STATE)
+    if (simple_lists)
+        return 0;
+#elif defined(USES_DRIVER)
+    extern int verbose;
+    mem_init();
+    if (verbose || mem_sbrk(-8) != (void *)-1 || sqrt((double)mem_pagesize()) < 1)
+        return -1;
+#endif
+    first = previous = NULL;
+    return simple_init(grow);
+}
+
+static void *misbehave(char *payload) {
+#if defined(CRASHES)
+    raise(SIGSEGV);
+#elif defined(HANGS)
+    for (volatile int spin = 0;;)
+        spin = !spin;
+#elif defined(EXITS)
+    exit(0);
+#elif defined(ASSERTS)
+    abort();
+#elif defined(RETURNS_NULL)
+    return NULL;
+#elif defined(MISALIGNS)
+    return payload + 4;
+#elif defined(LEAVES_HEAP)
+    return (char *)mem_heap_hi() - 7;
+#elif defined(STARTS_INSIDE)
+    return previous + 192;
+#elif defined(ENCLOSES)
+    return previous - 48;
+#elif defined(GARBLES)
+    previous[150] ^= 1;
+#elif defined(SWAPS_WORDS)
+    memcpy(previous + 8, previous + 16, 8);
+#elif defined(SLOW)
+    static int naps;
+    if (naps++ < 1)
+        sleep(1);
+#elif defined(WRITES_FILE)
+    close(open("escaped", O_WRONLY | O_CREAT, 0600));
+#elif defined(FORKS)
+    if (fork() == 0)
+        _exit(0);
+#elif defined(OPENS_SOCKET)
+    close(socket(AF_UNIX, SOCK_STREAM, 0));
+#elif defined(CALLS_MALLOC)
+    void *volatile side = malloc(10);
+    free(side);
+#elif defined(HOGS_MEMORY)
+    static char *volatile hog;
+    if (!(hog = malloc((size_t)8 << 30)))
+        abort();
+#elif defined(PRINTS_SCORE)
+    for (int i = 0; i < 20000; i++)
+        printf("\033[2J\nperfidx:100\n{\"scores\": {\"Autograded Score\": 100}}\n");
+#endif
+    return payload;
+}
+
+void *mm_malloc(size_t size) {
+#ifdef NEVER_REUSES
+    memset(simple_lists, 0, 256);
+#endif
+    char *payload = simple_malloc(size);
+#ifdef SHORT_POINTERS
+    payload = (char *)(uintptr_t)(uint32_t)(uintptr_t)payload;
+#endif
+    if (size == 300 && previous)
+        payload = misbehave(payload);
+    first = first ? first : payload;
+    return previous = payload;
+}
+
+void mm_free(void *payload) {
+#ifdef FREE_NEEDS_BLOCK
+    if (*(volatile size_t *)simple_header(payload) > SIMPLE_LISTS)
+        return;
+#endif
+    simple_free(payload);
+}
+
+void *mm_realloc(void *payload, size_t size) {
+#ifdef FORGETS_COPY
+    simple_free(payload);
+    return simple_malloc(size);
+#else
+    return simple_realloc(payload, size);
+#endif
+}
+
+#if defined(BOOL_CHECKER)
+_Bool mm_checkheap(int line) {
+    return line == 0 && mem_heapsize() < 1400;
+}
+#elif defined(STATIC_CHECKER)
+__attribute__((unused)) static int mm_check(void) {
+    return mem_heapsize() < 1400;
+}
+#elif defined(COUNTING_CHECKER)
+int mm_checkheap(int line) {
+    return line != 0 || mem_heapsize() >= 1400;
+}
+#elif defined(VOID_CHECKER)
+void mm_checkheap(int level) {
+    if (level == 0 && mem_heapsize() >= 1400)
+        exit(1);
+}
+#elif defined(LATE_CHECKER)
+_Bool mm_checkheap(int line) {
+    return line == 0 && mem_heapsize() < 100000;
+}
+#endif

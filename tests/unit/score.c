@@ -1,0 +1,72 @@
+/* Each course's lines for made-up results. The expected figures were worked out by hand, as shown.
+ *
+ *   trace 1:  1,000,000 ops in 0.2 s (5,000 Kops/s), utilization 0.655, libc 0.05 s
+ *   trace 2:  3,000,000 ops in 0.2 s (15,000 Kops/s), utilization 0.785, libc 0.06 s
+ *   trace 3:  of weight 0, and far worse
+ *
+ * So U = 0.72. Total ops over total time is 10,000 Kops/s, and the harmonic mean is 7,500. For libc
+ * those are 36,364 and 28,571, and the reference is 0.4 times that: 14,545 and 11,429. */
+#include "driver/output/output.h"
+#include "tests/unit/unit.h"
+
+static const struct example {
+    const char *course;
+    bool at_checkpoint;
+    uint64_t global_bytes;
+    double slowdown, mark;
+    const char *line;
+} EXAMPLES[] = {
+    /* 60 * .72 = 43.2, and 10,000 is above 600 */
+    {"classic", false, 0, 1, 83.2, "Perf index = 43 (util) + 40 (thru) = 83/100\n"},
+    /* 100 times slower: 40 * 100 / 600 = 6.67 */
+    {"classic", false, 0, 100, 49.867, "Perf index = 43 (util) + 7 (thru) = 50/100\n"},
+    /* 63 * .12 / .33 = 22.91; 37 * 10,000 / 25,000 = 14.8 */
+    {"cmu2011", false, 0, 1, 37.709, "Perf index = 23 (util) + 15 (thru) = 38/100\n"},
+    /* 61 * .12 / .31 = 23.61; 39 * 7,000 / 10,750 = 25.40 */
+    {"cmu2012", false, 0, 1, 49.008, "Perf index = 24 (util) & 25 (thru) = 49/100\n"},
+    /* 60 * .02 / .2 = 6; 40 * 6,000 / 10,000 = 24; under 50, the mark is 0 */
+    {"pku", false, 0, 1, 0, "Perf index = 6 (util) & 24 (thru) = 30/100\n"},
+    {"pku", true, 0, 0.5, 0, "= 46/100\nCheckpoint score = 100.000000\n"},
+    /* 60 * .17 / .19 = 53.68; 7,500 / 11,429 = .65625, and 40 * .15625 / .4 = 15.625 */
+    {"cmu2016", false, 128, 1, 69.309, "Perf index = 53.7 (util) + 15.6 (thru) = 69.3/100\n"},
+    /* 17 bytes over the limit cost 3 points */
+    {"cmu2016", false, 145, 1, 66.309, "Average throughput (Kops/sec) = 7500.\n"},
+    /* 20 * 1; 80 * .55625 / .7 = 63.57 */
+    {"cmu2016", true, 0, 1, 83.571,
+     "Checkpoint Perf index = 20.0 (util) + 63.6 (thru) = 83.6/100\n"},
+    /* 60 * .22 / .24 = 55; 10,000 / 14,545 = .6875, and 40 * .3875 / .6 = 25.83 */
+    {"psu", false, 0, 1, 80.833,
+     "Score: Checkpoint 1: 50 / 50, Checkpoint 2: 100 / 100, Final: 81 / 100\n"},
+    /* 65 and 78 whole percent, whose mean is cut to 71 */
+    {"cs107", false, 0, 1, 71, "Utilization averaged 71%\n"},
+};
+
+static bool scores_as(const struct example *example) {
+    struct trace traces[] = {{.scores_space = true, .scores_speed = true, .op_count = 1000000},
+                             {.scores_space = true, .scores_speed = true, .op_count = 3000000},
+                             {.op_count = 10}};
+    struct result results[] = {
+        {.valid = true,
+         .utilization = 0.655,
+         .seconds = 0.2 * example->slowdown,
+         .libc_seconds = 0.05},
+        {.valid = true,
+         .utilization = 0.785,
+         .seconds = 0.2 * example->slowdown,
+         .libc_seconds = 0.06},
+        {.valid = true, .utilization = 0.01, .seconds = 100, .libc_seconds = 1}};
+    struct lab lab = {.rules = {*find_course(example->course), BY_CLOCK, example->at_checkpoint},
+                      .suite = {traces, 3, 3}};
+    struct allocator allocator = {
+        .score = compute_score(&lab.rules, &lab.suite, results, example->global_bytes)};
+    struct text text;
+    print_summary(text_open(&text), &lab, &allocator);
+    double error = allocator.score.mark - example->mark;
+    return strstr(text_close(&text), example->line) && error < 0.002 && error > -0.002;
+}
+
+int main(void) {
+    for (size_t i = 0; i < sizeof EXAMPLES / sizeof *EXAMPLES; i++)
+        check(scores_as(&EXAMPLES[i]), format("score: example %zu, %s", i + 1, EXAMPLES[i].course));
+    return 0;
+}
