@@ -25,6 +25,7 @@
 
 enum {
     MAX_SMALL = 512,
+    FIRST_KIND = 2, /* one unit, tagged */
     KINDS = 2 * MAX_SMALL / ALIGNMENT + 3,
 
     YOUTH = 32,  /* with no more live blocks than this, the tables would cost more than they save */
@@ -133,7 +134,7 @@ static void release_in_rows(link_t *list) {
 /* Gives back every spare block, and every slab that has only spare objects. */
 SLOW_PATH static void sweep(void) {
     weight_kept = 0;
-    for (unsigned kind = 0; kind < kind_limit; kind++) {
+    for (unsigned kind = FIRST_KIND; kind < kind_limit; kind++) {
         if (!tables->lists[kind])
             continue;
         unsigned least = is_bare(kind) ? POPULAR : 0, size = (unsigned)size_of_kind(kind);
@@ -274,7 +275,7 @@ static void *refill_bare(unsigned kind, run_t run, block_t *hole) {
 }
 
 static inline void count_demand(unsigned kind) {
-    tables->demand[kind] += tables->demand[kind] < UINT8_MAX;
+    tables->demand[kind] = (uint8_t)(tables->demand[kind] + (tables->demand[kind] < UINT8_MAX));
 }
 
 static inline bool deserves_slab(unsigned kind) {
@@ -384,9 +385,7 @@ void *mm_malloc(size_t request) {
 
 void mm_free(void *payload) {
     unsigned kind = slab_kind(payload);
-    if (kind)
-        put_spare(kind, payload);
-    else if (payload && (kind = kind_of_block(block_of(payload))) < kind_limit)
+    if (kind || (payload && (kind = kind_of_block(block_of(payload))) < kind_limit))
         put_spare(kind, payload);
     else if (payload)
         free_block(payload);
@@ -411,7 +410,7 @@ void mm_heapwalk(visitor_t *visit) {
     fit_walk(visit);
     for (link_t link = recent; link; link = *link_at(link))
         visit(block_of(link_at(link)), block_size(block_of(link_at(link))), WALK_SPARE);
-    for (unsigned kind = 0; kind < kind_limit; kind++)
+    for (unsigned kind = FIRST_KIND; kind < kind_limit; kind++)
         for (link_t link = tables->lists[kind]; link; link = *link_at(link))
             visit(link_at(link), size_of_kind(kind), WALK_SPARE);
 }
@@ -440,7 +439,7 @@ bool mm_checkheap(int line) {
     uint32_t weight = 0;
     if (!fit_is_sound() || !slabs_are_sound() || !spares_are_sound(recent, 0, &weight))
         return false;
-    for (unsigned kind = 0; kind < kind_limit; kind++)
+    for (unsigned kind = FIRST_KIND; kind < kind_limit; kind++)
         if (!spares_are_sound(tables->lists[kind], kind, &weight))
             return false;
     return weight == weight_in - weight_out;

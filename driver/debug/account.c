@@ -233,9 +233,9 @@ const char *failing_function(const struct debugger *debugger, const struct run *
 static void announce_stacks(const struct account *account) {
     const struct evidence *evidence = account->evidence;
     const struct word_list *all[] = {&evidence->reads, &evidence->nearby, &evidence->cycle,
-                                     &evidence->stale};
+                                     &evidence->stale, NULL};
     struct locator *locator = &account->debugger->locator;
-    for (size_t i = 0; i < sizeof all / sizeof *all; i++)
+    for (size_t i = 0; all[i]; i++)
         for (uint64_t j = 0; j < all[i]->count; j++)
             locator_expect(locator, &all[i]->words[j].writer);
     locator_expect(locator, &evidence->last_copy.writer);

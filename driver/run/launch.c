@@ -173,10 +173,10 @@ static void make_safe(struct run *run) {
     at_most(&outcome->rounds, TIMING_ROUNDS);
     at_most(&outcome->dump_count, run->task.dumps_heap ? MAX_DUMP_WORDS : 0);
     at_most(&outcome->past_break_op, run->task.op_count);
-    struct word_list *lists[] = {&evidence->reads, &evidence->nearby, &evidence->cycle,
-                                 &evidence->stale};
-    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
-        at_most(&lists[i]->count, MAX_WORDS);
+    at_most(&evidence->reads.count, MAX_WORDS);
+    at_most(&evidence->nearby.count, MAX_WORDS);
+    at_most(&evidence->cycle.count, MAX_WORDS);
+    at_most(&evidence->stale.count, MAX_WORDS);
     outcome->fault.text[TEXT_SIZE - 1] = outcome->trouble[TEXT_SIZE - 1] = '\0';
     for (size_t i = 0; i < sizeof outcome->facts.team / sizeof *outcome->facts.team; i++)
         outcome->facts.team[i][sizeof *outcome->facts.team - 1] = '\0';

@@ -153,6 +153,7 @@ void *mm_malloc(size_t size) {
 void mm_free(void *payload) {
     if (MISTAKE == 14 || (MISTAKE != 10 && !payload)) /* mistake 10 */
         return;
+    // NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): a mistake uses it
     chunk *c = release((chunk *)((char *)payload - HEAD));
     if (MISTAKE == 5)
         push(c);                                 /* mistake 5 */

@@ -36,7 +36,7 @@ static size_t size_of(char *block) {
 }
 
 static int is_used(char *block) {
-    return *header(block) & USED;
+    return (*header(block) & USED) != 0;
 }
 
 static struct links *links(char *block) {
@@ -187,6 +187,7 @@ void *mm_malloc(size_t request) {
 void mm_free(void *payload) {
     if (MISTAKE == 14 || (MISTAKE != 10 && !payload)) /* mistake 10 */
         return;
+    // NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): a mistake uses it
     char *block = payload, *next = block + size_of(block);
     if (MISTAKE == 21 && is_used(next) && size_of(next) > 0)
         *(uint32_t *)next |= MARK; /* mistake 21 */

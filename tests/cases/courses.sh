@@ -45,6 +45,7 @@ reaches() {
     name=$1 least=$2
     shift 2
     run --csv --time 1 "$name" "$@"
+    # shellcheck disable=SC2016
     check "$name reaches $least% on $*" awk -F, -v least="$least" 'NR > 1 { sum += $7 } END { exit 100 * sum / (NR - 1) < least }' out
 }
 reaches segregated 95 classic

@@ -69,9 +69,9 @@ same_output() {
     check "$1 gives the same output on $name" [ "$status $(cksum <out) $(grep -c -m1 utilization err)" = "0 $(cksum <plain) 1" ]
 }
 for name in segregated hybrid; do
-    same_output $name sort "$ROOT/traces/perl.rep"
-    same_output $name sqlite3 :memory: "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i+1 FROM n WHERE i<9000) SELECT i%7, group_concat(i) FROM n GROUP BY 1"
-    same_output $name git -C "$ROOT" grep --no-index -n block_t heap
-    same_output $name cc -O2 -S -I"$ROOT" "$ROOT/mm-tree.c" -o -
-    same_output $name clang-format --style=GNU "$ROOT/mm-pool.c"
+    same_output "$name" sort "$ROOT/traces/perl.rep"
+    same_output "$name" sqlite3 :memory: "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i+1 FROM n WHERE i<9000) SELECT i%7, group_concat(i) FROM n GROUP BY 1"
+    same_output "$name" git -C "$ROOT" grep --no-index -n block_t heap
+    same_output "$name" cc -O2 -S -I"$ROOT" "$ROOT/mm-tree.c" -o -
+    same_output "$name" clang-format --style=GNU "$ROOT/mm-pool.c"
 done

@@ -37,6 +37,7 @@ if ! have gnuplot; then
     exit 0
 fi
 # shellcheck disable=SC2016
+# shellcheck disable=SC1003
 NASTY='a_b`touch x`<i>"'"'"'@t%s\'
 cp "$ROOT/traces/short-realloc.rep" "$NASTY.rep"
 cp mm.c "$NASTY.c"

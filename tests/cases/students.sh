@@ -99,7 +99,7 @@ mkdir stock
 cp new-hybrid.c new-pool.c own/mm.h stock
 printf '#include <stddef.h>\ntypedef struct { char *a, *b, *c, *d, *e; } team_t;\nextern team_t team;\nint mm_init(void);\nvoid *mm_malloc(size_t);\nvoid mm_free(void *);\n' >stock/mm.h
 printf '#include <stddef.h>\nvoid *mem_sbrk(int);\nvoid *mem_heap_lo(void);\nvoid *mem_heap_hi(void);\nsize_t mem_heapsize(void);\n' >stock/memlib.h
-check "a new file builds with only a classic handout's headers" $COMPILER -Wall -Werror -c stock/new-hybrid.c stock/new-pool.c
+check "a new file builds with only a classic handout's headers" "$COMPILER" -Wall -Werror -c stock/new-hybrid.c stock/new-pool.c
 run new starter
 run --time 1
 expect "the starter passes the bundled suite with a low score" 0 '^Perf index = [1-3][0-9] \(util\)'

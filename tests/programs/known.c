@@ -21,7 +21,7 @@ static int make_known_requests(void) {
     kept[2] = aligned_alloc(64, 128);
     kept[3] = posix_memalign(&aligned, 4096, 70) == 0 ? aligned : NULL;
     kept[4] = realloc(kept[7], 9);
-    free(kept[7]);
+    free(kept[6]);
     int is_right = ((char *)kept[1])[149] == 0 && (uintptr_t)kept[2] % 64 == 0 &&
                    (uintptr_t)kept[3] % 4096 == 0 && (uintptr_t)kept[4] % 16 == 0 &&
                    malloc_usable_size(kept[0]) >= 5000;

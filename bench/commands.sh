@@ -1,0 +1,70 @@
+#!/bin/sh
+# How long each command takes, on a tiny input, the bundled suite, and larger ones.
+set -eu
+
+# timed LABEL COMMAND...
+timed() {
+    label=$1
+    shift
+    "$ROOT/build/measure" "$@" | awk -v label="$label" '{ printf "%-58s %7.2f s %5d MB%s\n", label, $1, $2, $3 ? "  (exit " $3 ")" : "" }'
+}
+
+# edited FILE: as after an edit, so that no build is in the cache.
+edited() {
+    echo "/* $label */" >>"$1"
+    echo "$1"
+}
+label=start
+
+"$MDRIVER" new segregated fast.c >/dev/null
+timed "generate a million ops" "$MDRIVER" generate power-law --ops 1000000 --seed 11 -o 1m.rep
+timed "generate ten million ops" "$MDRIVER" generate small-nodes --ops 10000000 --seed 11 -o 10m.rep
+mkdir tenfold
+# shellcheck disable=SC2013 # the names have no blanks
+for pattern in $(awk '!/^#|short-|recorded:/ { sub(/.rep$/, "", $1); print $1 }' "$ROOT/traces/INDEX"); do
+    "$MDRIVER" generate "$pattern" --ops 320000 --seed 12 -o "tenfold/$pattern.rep"
+done
+
+if [ -d classic ]; then
+    timed "score segregated on the cmu2016 16" "$MDRIVER" segregated --align 16 cmu2016
+    timed "from an edit to the score on the classic 11" "$MDRIVER" "$(edited fast.c)" classic
+fi
+timed "score segregated on a million ops" "$MDRIVER" segregated 1m.rep
+timed "score segregated on ten million ops" "$MDRIVER" segregated 10m.rep
+timed "score --all on the bundled suite" "$MDRIVER" --all
+for command in "" debug explain "report -o plots"; do
+    name=${command%% *}
+    # shellcheck disable=SC2086
+    {
+        timed "${name:-score} a file after an edit: 10 ops" "$MDRIVER" $command "$(edited fast.c)" short-split
+        timed "${name:-score} a file after an edit: the bundled suite" "$MDRIVER" $command "$(edited fast.c)"
+        timed "${name:-score} a file after an edit: ten times that" "$MDRIVER" $command "$(edited fast.c)" tenfold
+    }
+done
+timed "report on a million ops" "$MDRIVER" report hybrid 1m.rep -o million
+echo "  its heap map takes $(($(cat million/*map*.png million/data/*.bin | wc -c) / 1024)) KiB, picture and data"
+timed "overhead --all" "$MDRIVER" overhead --all
+
+for number in $(seq 31); do
+    "$ROOT/build/measure" "$MDRIVER" debug --cflags "-DMISTAKE=$number" "$ROOT/tests/allocators/seeded-bits.c"
+done | awk '$3 == 1 { print $1 }' | sort -n | awk '{ all[NR] = $1 }
+    END { printf "debug reports on %d seeded mistakes: median %.2f s, slowest %.2f s\n", NR, all[int((NR + 1) / 2)], all[NR] }'
+
+$CC -O1 -pthread "$ROOT/tests/programs/known.c" -o known
+"$MDRIVER" run hybrid -- true 2>/dev/null
+{
+    "$ROOT/build/measure" ./known many 10000000
+    "$ROOT/build/measure" "$MDRIVER" record -o recorded.rep -- ./known many 10000000
+    "$ROOT/build/measure" "$MDRIVER" run hybrid -- ./known many 10000000
+} | awk 'NR == 1 { plain = $1 } NR > 1 { printf "%s ten million requests: %.0f ns more for each, %d MB\n", NR == 2 ? "record" : "run", ($1 - plain) * 100, $2 }'
+rm -r 10m.rep recorded.rep tenfold
+
+for suite in "" classic "--align 16 cmu2016"; do
+    [ -z "$suite" ] || [ -d classic ] || continue
+    for _ in 1 2 3 4 5 6 7 8 9 10; do
+        # shellcheck disable=SC2086
+        "$MDRIVER" --json segregated $suite | sed -n 's/.*"ops_per_second.*"vs_libc": \([0-9.]*\).*/\1/p'
+    done | sort -n | awk -v suite="${suite:-the bundled suite}" '{ all[NR] = $1 } END {
+        middle = (all[5] + all[6]) / 2
+        printf "the ratio to libc in ten runs on %s: %.3f, from %+.1f%% to %+.1f%%\n", suite, middle, 100 * (all[1] / middle - 1), 100 * (all[NR] / middle - 1) }'
+done
