@@ -11,12 +11,16 @@
 
 enum { FACTS_HEAP_LIMIT = 1 << 20, FACTS_PATIENCE = 10 };
 
+static bool is_source_path(const char *word) {
+    return ends_with(word, ".c") || ends_with(word, ".C");
+}
+
 bool names_allocator(const char *word) {
-    return ends_with(word, ".c") || prebuilt_runner(word, 8);
+    return is_source_path(word) || prebuilt_runner(word, 8);
 }
 
 struct allocator allocator_named(const char *word) {
-    bool is_path = ends_with(word, ".c");
+    bool is_path = is_source_path(word);
     if (is_path && (access(word, R_OK) != 0 || is_folder(word)))
         fatal("cannot read %s: %s", word, strerror(is_folder(word) ? EISDIR : errno));
     struct recipe recipe = {
