@@ -1,5 +1,5 @@
 /* The simulated heap: one mapping, reserved whole, in which mem_sbrk only moves a number. */
-#include "memlib.h"
+#include "compat/include/memlib.h" /* not memlib.h, which a student may have replaced with theirs */
 
 #include "platform/platform.h"
 #include "runner/arena.h"

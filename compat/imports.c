@@ -30,6 +30,13 @@ void *mem_get_max_addr(void) {
     return mem_arena.start + mem_arena.limit;
 }
 
+/* For a file whose header says that the increment is an int. A negative one would otherwise arrive
+ * without its sign. The driver renames such a file's calls. */
+void *mem_sbrk_int(int increment);
+void *mem_sbrk_int(int increment) {
+    return mem_sbrk(increment);
+}
+
 void *mm_sbrk(intptr_t increment) {
     return mem_sbrk(increment);
 }

@@ -151,7 +151,8 @@ static struct range parse_range(const struct row *row, const char *value) {
     if (colon)
         range.high = strtod(colon + 1, &end);
     range.is_relative = end && *end == 'x' && row->most > 1;
-    if (!end || end[range.is_relative] || low_end == low || *low_end ||
+    if (!end || end[range.is_relative] || (value[strlen(low)] == 'x' && !range.is_relative) ||
+        low_end == low || *low_end ||
         !(range.low >= row->least && range.low < range.high && range.high <= row->most))
         reject(row, value, format("LO:HI with %g <= LO < HI <= %g", row->least, row->most));
     return range;

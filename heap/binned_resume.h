@@ -1,5 +1,5 @@
-/* The second half of mm-binned.c: looking at its heap from outside a call. The walk, the checker and
- * mm_resume trust nothing that they find, since the heap may come from a file. */
+/* The second half of mm-binned.c: looking at its heap from outside a call. The walk, the checker
+ * and mm_resume trust nothing that they find, since the heap may come from a file. */
 #ifndef HEAP_BINNED_RESUME_H
 #define HEAP_BINNED_RESUME_H
 

@@ -12,6 +12,11 @@
  * is gone; `number` counts from 1. */
 void backend_start(struct board *board, struct process_entry *self, uint64_t number, bool forked);
 
+/* The backend may itself come to call malloc. If it can take such a call, it gets it, and
+ * is_nested_call tells it so. */
+bool backend_is_reentrant(void);
+bool is_nested_call(void);
+
 /* `alignment` is a power of two, or 0 for malloc's usual one. */
 void *backend_allocate(size_t size, size_t alignment, bool zeroed);
 void *backend_resize(void *payload, size_t size); /* neither is 0 */

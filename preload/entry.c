@@ -30,10 +30,11 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local enum place place __attribute__((tls_model("initial-exec")));
 static struct board *board;
 static struct process_entry *self;
+static unsigned depth;
 
 /* ---- Spare memory ----
- * The backend may itself come to call malloc: dlsym does, and so does a student's printf. Those few
- * requests are served from here and never freed. */
+ * For the few nested calls that the backend cannot take, as from dlsym or a student's printf. It is
+ * never freed. */
 
 static _Alignas(SPARE_ALIGNMENT) char spare[SPARE_SIZE];
 static size_t spare_used;
@@ -87,15 +88,25 @@ static enum place enter(void) {
     place = IN_BACKEND;
     if (before == OUTSIDE)
         pthread_mutex_lock(&lock);
+    depth++;
     if (!self)
         sign_in(false);
     return before;
 }
 
 static void leave(enum place before) {
+    depth--;
     if (before == OUTSIDE)
         pthread_mutex_unlock(&lock);
     place = before;
+}
+
+bool is_nested_call(void) {
+    return depth > 1;
+}
+
+static bool must_avoid_backend(void) {
+    return place == IN_BACKEND && !backend_is_reentrant();
 }
 
 /* No other thread may be half way through a call when the heap is copied. */
@@ -115,8 +126,9 @@ static void after_fork_in_child(void) {
 }
 
 __attribute__((constructor)) static void start(void) {
-    leave(enter());
+    enum place before = enter(); /* what this allocates is not the program's */
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    leave(before);
 }
 
 /* ---- The malloc family ---- */
@@ -127,10 +139,11 @@ static void *fail_with(int error) {
 }
 
 static void *allocate(size_t size, size_t alignment, bool zeroed) {
+    if (must_avoid_backend())
+        return take_spare(size, alignment);
     enum place before = enter();
-    void *payload = before == IN_BACKEND ? take_spare(size, alignment)
-                                         : backend_allocate(size, alignment, zeroed);
-    self->requests++;
+    void *payload = backend_allocate(size, alignment, zeroed);
+    self->requests += !is_nested_call();
     leave(before);
     return payload ? payload : fail_with(ENOMEM);
 }
@@ -146,12 +159,12 @@ void *calloc(size_t count, size_t size) {
 }
 
 void free(void *payload) {
-    if (!payload || is_spare(payload) || place == IN_BACKEND)
+    if (!payload || is_spare(payload) || must_avoid_backend())
         return;
     int saved_errno = errno;
     enum place before = enter();
     backend_release(payload);
-    self->requests++;
+    self->requests += !is_nested_call();
     leave(before);
     errno = saved_errno;
 }
@@ -175,11 +188,11 @@ void *realloc(void *payload, size_t size) {
         free(payload);
         return NULL;
     }
-    if (is_spare(payload) || place == IN_BACKEND)
+    if (is_spare(payload) || must_avoid_backend())
         return copy_to_new_block(payload, size);
     enum place before = enter();
     void *resized = backend_resize(payload, size);
-    self->requests++;
+    self->requests += !is_nested_call();
     leave(before);
     return resized ? resized : fail_with(ENOMEM);
 }

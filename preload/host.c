@@ -59,6 +59,10 @@ void backend_start(struct board *board, struct process_entry *entry, uint64_t nu
     account(0, 0);
 }
 
+bool backend_is_reentrant(void) {
+    return false;
+}
+
 static size_t offset_of(const void *payload) {
     return (uintptr_t)payload - (uintptr_t)mem_arena.start;
 }

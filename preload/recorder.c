@@ -12,7 +12,7 @@ static struct {
     void *(*calloc)(size_t, size_t);
     void *(*realloc)(void *, size_t);
     void (*free)(void *);
-    int (*posix_memalign)(void **, size_t, size_t);
+    void *(*aligned_alloc)(size_t, size_t);
     size_t (*usable_size)(void *);
 } libc;
 
@@ -34,7 +34,7 @@ static bool wait_for_room(void) {
 static void report(const void *old_address, const void *new_address, size_t size) {
     if (board && written == room_until && !wait_for_room())
         board = NULL;
-    if (!board)
+    if (!board || is_nested_call())
         return;
     board->ring[written++ % RING_SIZE] =
         (struct event){(uintptr_t)old_address, (uintptr_t)new_address, size};
@@ -60,8 +60,7 @@ void backend_start(struct board *shared, struct process_entry *self, uint64_t nu
         libc.calloc = (void *(*)(size_t, size_t))platform_next_function("calloc");
         libc.realloc = (void *(*)(void *, size_t))platform_next_function("realloc");
         libc.free = (void (*)(void *))platform_next_function("free");
-        libc.posix_memalign =
-            (int (*)(void **, size_t, size_t))platform_next_function("posix_memalign");
+        libc.aligned_alloc = (void *(*)(size_t, size_t))platform_next_function("aligned_alloc");
         libc.usable_size = (size_t(*)(void *))platform_next_function("malloc_usable_size");
     }
     board = shared && claims_recording(shared, self, number) ? shared : NULL;
@@ -71,12 +70,15 @@ void backend_start(struct board *shared, struct process_entry *self, uint64_t nu
     }
 }
 
+/* musl's calloc calls malloc, for one. */
+bool backend_is_reentrant(void) {
+    return libc.usable_size != NULL;
+}
+
 void *backend_allocate(size_t size, size_t alignment, bool zeroed) {
-    void *payload = NULL;
-    if (alignment)
-        libc.posix_memalign(&payload, alignment, size);
-    else
-        payload = zeroed ? libc.calloc(1, size) : libc.malloc(size);
+    void *payload = alignment ? libc.aligned_alloc(alignment, size)
+                    : zeroed  ? libc.calloc(1, size)
+                              : libc.malloc(size);
     if (payload)
         report(NULL, payload, size);
     return payload;

@@ -5,13 +5,24 @@
  * that it declares x; if it does not define x as well, the symbol is weak and comes out NULL. */
 #pragma GCC system_header
 
+#define MDRIVER_RESULT(f)                                                                          \
+    (__builtin_types_compatible_p(__typeof__(f), _Bool(_Bool))                                     \
+         ? mdriver_returns_bool                                                                    \
+         : _Generic(&f, _Bool(*)()                                                                 \
+                    : mdriver_returns_bool, int (*)()                                              \
+                    : mdriver_returns_int, default                                                 \
+                    : mdriver_returns_void))
 #define MDRIVER_CALL(f)                                                                            \
-    {                                                                                              \
-        (mdriver_function *)f, _Generic(&f, _Bool(*)()                                             \
-                                        : mdriver_returns_bool, int (*)()                          \
-                                        : mdriver_returns_int, default                             \
-                                        : mdriver_returns_void)                                    \
-    }
+    { (mdriver_function *)f, MDRIVER_RESULT(f) }
+
+/* A function of the checker's name that wants a block, say, is only somebody's helper. */
+#define MDRIVER_TAKES(f, arguments)                                                                \
+    (__builtin_types_compatible_p(__typeof__(f), void arguments) ||                                \
+     __builtin_types_compatible_p(__typeof__(f), int arguments) ||                                 \
+     __builtin_types_compatible_p(__typeof__(f), _Bool arguments))
+#define MDRIVER_IS_CHECKER(f)                                                                      \
+    (MDRIVER_TAKES(f, (void)) || MDRIVER_TAKES(f, (int)) || MDRIVER_TAKES(f, (unsigned)) ||        \
+     MDRIVER_TAKES(f, (_Bool)))
 
 static long mdriver_alignment(void) {
 #if defined(ALIGNMENT) || defined(MDRIVER_HAS_ALIGNMENT)
@@ -38,7 +49,8 @@ const struct mdriver_allocator mdriver_allocator = {
 #endif
 
 #if defined(MDRIVER_CHECKER)
-    MDRIVER_CALL(MDRIVER_CHECKER),
+    {MDRIVER_IS_CHECKER(MDRIVER_CHECKER) ? (mdriver_function *)MDRIVER_CHECKER : 0,
+     MDRIVER_RESULT(MDRIVER_CHECKER)},
 #else
     {0, mdriver_returns_void},
 #endif

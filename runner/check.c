@@ -15,7 +15,7 @@ enum {
 };
 
 static const struct mdriver_allocator *const allocator = &mdriver_allocator;
-static int checker_approval;
+static int checker_approval = 1;
 
 static void *pointer_of(const struct live_block *block) {
     return (void *)(uintptr_t)block->address;
@@ -172,6 +172,9 @@ static void check_realloc(struct live_block *slot, op_t op, uint32_t index) {
     watch_release(&old, true);
     void *payload = allocator->realloc(pointer_of(&old), (size_t)size);
     watch_return();
+    if (payload && size == 0 && old.address && job->task.realloc_zero_gives_null &&
+        !allocator->is_foreign)
+        fail(FAULT_NOT_NULL);
     if (!payload && size > 0) {
         expect_excuse_for_null(size);
         expect_preserved(&old, old.address, old.size);
@@ -186,16 +189,23 @@ static void check_realloc(struct live_block *slot, op_t op, uint32_t index) {
 
 /* ---- Between requests ---- */
 
-static void run_checker(bool first) {
+/* An int may mean "consistent" or "errors found". What it is after the first request shows which.
+ */
+static bool checker_needs_calibrating(void) {
+    return allocator->checker.function && allocator->checker.result == mdriver_returns_int;
+}
+
+static void run_checker(bool calibrates) {
     job->progress.phase = PHASE_CHECKER;
     watch_call();
     int verdict = call_checker(allocator);
     watch_return();
-    /* An int may mean "consistent" or "errors found". The empty heap shows which it is. */
-    if (first)
-        checker_approval = allocator->checker.result == mdriver_returns_int ? verdict != 0 : 1;
-    if ((verdict != 0) != checker_approval || verdict < 0)
+    if (calibrates)
+        checker_approval = verdict != 0;
+    if ((verdict != 0) != checker_approval || verdict < 0) {
+        job->outcome.fault.detail = (uint64_t)verdict;
         fail(FAULT_CHECKER);
+    }
 }
 
 static bool checker_is_due(uint64_t index) {
@@ -219,8 +229,9 @@ static void after_request(const struct live_block *slot, uint64_t index) {
         placements[index] = (struct placement){
             offset_of(slot), allocator->owns_segment ? job->outcome.heap_size : mem_arena.size};
     }
-    if (checker_is_due(index))
-        run_checker(false);
+    bool calibrates = index == 0 && job->task.checker_period && checker_needs_calibrating();
+    if (calibrates || checker_is_due(index))
+        run_checker(calibrates);
     if (index == job->task.walk_after && allocator->walk)
         total_heap_walk();
 }
@@ -248,8 +259,8 @@ static void start_allocator(void) {
     watch_return();
     if (!started)
         fail(FAULT_INIT);
-    if (job->task.checker_period && allocator->checker.function)
-        run_checker(true);
+    if (job->task.checker_period && allocator->checker.function && !checker_needs_calibrating())
+        run_checker(false);
 }
 
 static void verify_live_blocks(void) {

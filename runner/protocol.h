@@ -22,7 +22,8 @@ struct task {
     uint64_t checker_period; /* call the allocator's checker every so many ops, */
     uint64_t checker_from;   /* from this op on */
     uint64_t time_budget_ns; /* 0 for no timing */
-    uint64_t clears_heap;    /* zero the heap before every replay, not only the first */
+    uint64_t clears_heap;    /* before every timed replay, and not only the checked ones */
+    uint64_t realloc_zero_gives_null;
     uint64_t keeps_placements;
     uint64_t walk_after;  /* walk the heap after this op */
     uint64_t stop_before; /* call before_failing_request at this op */
@@ -59,6 +60,7 @@ enum fault_kind {
     FAULT_NOT_PRESERVED,
     FAULT_NOT_ZEROED,
     FAULT_TOO_SMALL,
+    FAULT_NOT_NULL,
     FAULT_MISSING_CALL,
     FAULT_CHECKER,
     FAULT_UNSTEADY,

@@ -4,7 +4,8 @@
 
 #include REFERENCE_SOURCE
 
-extern int mm_resume(void) __attribute__((weak));
+#pragma weak mm_resume
+int mm_resume(void);
 
 #define MDRIVER_HAS_mm_realloc
 #define MDRIVER_HAS_mm_calloc

@@ -58,12 +58,11 @@ replay_bare(const struct mdriver_allocator *allocator, const op_t *op) {
 }
 
 void clear_heap(void) {
-    if (job->task.clears_heap)
-        memset(mem_arena.start, 0, (size_t)job->outcome.heap_size + ARENA_SLACK / 2);
+    memset(mem_arena.start, 0, (size_t)job->outcome.heap_size + ARENA_SLACK / 2);
 }
 
-/* An allocator that ends with another heap on the same requests remembers something, or trips over
- * the old bytes. The driver then runs it again with more care. */
+/* An allocator that ends with another heap on the same requests may have tripped over the old
+ * bytes. The driver then runs it again, with clearing. */
 static void expect_same_heap(const struct mdriver_allocator *allocator) {
     if (!job->task.clears_heap && !allocator->owns_segment &&
         mem_arena.size != job->outcome.heap_size)
@@ -72,7 +71,7 @@ static void expect_same_heap(const struct mdriver_allocator *allocator) {
 
 static uint64_t time_one_replay(const struct mdriver_allocator *allocator) {
     job->progress.beat++;
-    if (!allocator->is_foreign)
+    if (!allocator->is_foreign && job->task.clears_heap)
         clear_heap();
     uint64_t start = now_ns();
     if (!call_init(allocator))

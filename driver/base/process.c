@@ -98,13 +98,13 @@ _Noreturn static void become(const struct command *command, int output) {
     platform_die_with_parent(SIGKILL);
     signal(SIGPIPE, SIG_DFL);
     arrange_descriptors(command, output);
+    if (scratch)
+        setenv("TMPDIR", scratch, 1);
     limit(RLIMIT_CORE, 0);
     if (command->memory_limit)
         limit(RLIMIT_AS, command->memory_limit);
     if (command->file_limit)
         limit(RLIMIT_FSIZE, command->file_limit);
-    if (scratch)
-        setenv("TMPDIR", scratch, 1);
     if (!command->folder || chdir(command->folder) == 0)
         execvp(command->argv.items[0], (char *const *)command->argv.items);
     dprintf(STDERR_FILENO, "cannot run %s: %s\n", command->argv.items[0], strerror(errno));

@@ -24,7 +24,7 @@ struct attempt {
     struct strings companions;
     uint64_t key;
     const char *log;
-    bool gave_up; /* it met a limit, as every other attempt would */
+    bool gave_up; /* it met a limit or a rule, as every other attempt would */
 };
 
 static const char *scratch_file(const struct attempt *attempt, const char *name) {
@@ -74,6 +74,13 @@ static bool compute_key(struct attempt *attempt) {
     unit_write(attempt->unit, NULL);
     if (!(attempt->preprocessed = preprocess(attempt, attempt->unit->path)))
         return false;
+    const char *objection =
+        recipe->is_confined ? objection_to_submission(attempt->unit, attempt->preprocessed) : NULL;
+    if (objection) {
+        attempt->log = format("error: %s\n", objection);
+        attempt->gave_up = true;
+        return false;
+    }
     attempt->companions = unit_companions(attempt->unit, attempt->preprocessed);
     for (size_t i = 0; i < attempt->companions.count; i++)
         if (!preprocess(attempt, attempt->companions.items[i]))
@@ -117,6 +124,9 @@ static void hide_symbols(const struct attempt *attempt, const struct symbols *sy
             add_string(&argv, format("--weaken-symbol=%s", optional.items[i]));
     if (attempt->unit->recipe->flavour == FLAVOUR_WATCHED)
         redirect_to_hooks(&argv, symbols);
+    else if (strstr(attempt->preprocessed, "mem_sbrk(int ") ||
+             strstr(attempt->preprocessed, "mem_sbrk(int)"))
+        add_words(&argv, "--redefine-sym mem_sbrk=mem_sbrk_int");
     if (attempt->unit->recipe->is_confined)
         add_words(&argv, "-R .preinit_array* -R .init_array* -R .ctors* -R .init -R .interp");
     add_string(&argv, scratch_file(attempt, "allocator.o"));

@@ -24,7 +24,7 @@ struct build {
     const char *program; /* NULL if it failed */
     const char *log;     /* what the compiler said */
     bool lacks_libc;     /* for this width */
-    bool met_limit;      /* of time or memory */
+    bool met_limit;      /* of time or memory, or a rule for submissions */
     bool needed_clang;
     bool is_virginia_tech;
     struct symbols symbols;

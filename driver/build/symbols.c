@@ -14,11 +14,13 @@ char *run_nm(const char *path) {
 }
 
 static void add_global(struct symbols *symbols, const char *name, const char *numbers) {
-    if (same(name, "team") || same(name, "mdriver_allocator"))
-        return;
+
     char *rest;
     struct global global = {.name = name, .address = strtoull(numbers, &rest, 16)};
     global.size = strtoull(rest, NULL, 16);
+    if ((same(name, "team") && global.size <= 5 * sizeof(char *)) ||
+        same(name, "mdriver_allocator"))
+        return;
     symbols->globals =
         make_room(symbols->globals, &symbols->capacity, symbols->global_count, sizeof global);
     symbols->globals[symbols->global_count++] = global;

@@ -4,6 +4,7 @@
 #include "driver/base/quote.h"
 #include "driver/build/scan.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum stand_in { CLASSIC = 1, CMU_2011, CMU_2016, NO_PROTOTYPES }; /* as in compat/include/mm.h */
@@ -54,7 +55,8 @@ static void order_stand_ins(struct unit *unit) {
 struct unit unit_prepare(const struct recipe *recipe, const char *text, const char *scratch) {
     struct unit unit = {recipe, text, scratch, format("%s/unit.c", scratch), false, {0}, 0};
     unit.is_virginia_tech =
-        strstr(text, "\"mm_ts.c\"") || (strstr(text, "\"list.h\"") && strstr(text, "\"config.h\""));
+        strstr(text, "#include \"mm_ts.c\"") ||
+        (strstr(text, "struct list_elem") && strstr(text, "#include \"config.h\""));
     uses_stand_in(&unit, "memlib.h", "MDRIVER_MEMLIB_H");
     order_stand_ins(&unit);
     if (!uses_stand_in(&unit, "mm.h", "MDRIVER_MM_H") || !strstr(text, "mm.h"))
@@ -131,6 +133,34 @@ struct command unit_command(const struct unit *unit, const struct compiler *comp
     if (recipe->flags)
         add_words(argv, recipe->flags);
     return command;
+}
+
+static bool is_reference_code(const char *path) {
+    char *real = realpath(path, NULL);
+    bool is_ours =
+        real && (starts_with(real, home_path("heap/")) || starts_with(real, home_path("mm-")));
+    free(real);
+    return is_ours;
+}
+
+/* NAME/mm.c has its folder to itself, while NAME.c shares one with the class. */
+static bool is_another_submission(const struct unit *unit, const char *path) {
+    const char *source = unit->recipe->source, *folder = format("%s/", folder_of(source));
+    return starts_with(path, folder) && ends_with(path, ".c") && !ends_with(path, "/mm_ts.c") &&
+           (strstr(path + strlen(folder), "../") || !same(base_name(source), "mm.c"));
+}
+
+const char *objection_to_submission(const struct unit *unit, const char *preprocessed) {
+    if (strstr(preprocessed, "no_sanitize") || strstr(preprocessed, "disable_sanitizer"))
+        return "a submission may not switch instrumentation off";
+    struct strings files = included_files(preprocessed);
+    for (size_t i = 0; i < files.count; i++) {
+        const char *path = files.items[i];
+        if (!same(path, unit->recipe->source) && !starts_with(path, unit->scratch) &&
+            (is_reference_code(path) || is_another_submission(unit, path)))
+            return format("it includes %s, which is not part of the submission", base_name(path));
+    }
+    return NULL;
 }
 
 static bool is_part_of_a_handout(const char *header) {

@@ -27,6 +27,10 @@ void unit_write(const struct unit *unit, const char *preprocessed);
 /* A compiler command with all the flags that the unit needs, but no inputs or outputs yet. */
 struct command unit_command(const struct unit *unit, const struct compiler *compiler, int stand_in);
 
+/* Why a submission may not be built, or NULL: it borrows code, or hides from the count of accesses.
+ */
+const char *objection_to_submission(const struct unit *unit, const char *preprocessed);
+
 /* The C files that belong with headers that the unit includes, such as a list.c. */
 struct strings unit_companions(const struct unit *unit, const char *preprocessed);
 

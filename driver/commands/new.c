@@ -6,6 +6,7 @@
 #include "driver/commands/commands.h"
 #include "driver/run/lab.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <string.h>
 
@@ -40,7 +41,13 @@ static void put_line(struct inliner *inliner, const char *line) {
 }
 
 static void inline_file(struct inliner *inliner, const char *path) {
-    char *rest = read_needed_file(path);
+    char *rest = read_needed_file(path), *introduction = NULL;
+    if (strstr(rest, "*/\n#ifndef HEAP_")) { /* it must follow what the header includes, to stand by
+                                                its code */
+        introduction = rest;
+        rest = strstr(rest, "*/\n") + strlen("*/");
+        *rest++ = '\0';
+    }
     for (char *line; (line = next_line(&rest));) {
         const char *shared = shared_file(line);
         if (shared && !has_string(&inliner->done, shared)) {
@@ -55,9 +62,42 @@ static void inline_file(struct inliner *inliner, const char *path) {
         } else if (same(line, "#define ALIGNMENT 8") && inliner->alignment) {
             put_line(inliner, format("#define ALIGNMENT %u", inliner->alignment));
         } else if (!shared && !is_include_guard(line, rest)) {
+            if (introduction && *line && !starts_with(line, "#include")) {
+                put_line(inliner, introduction);
+                put_line(inliner, "");
+                introduction = NULL;
+            }
             put_line(inliner, line);
         }
     }
+}
+
+static bool is_called_elsewhere(const char *text, const char *definition) {
+    const char *open = strchr(definition, '('), *name = open;
+    while (isalnum((unsigned char)name[-1]) || name[-1] == '_')
+        name--;
+    const char *call = format("%.*s", (int)(open + 1 - name), name);
+    for (const char *at = text; (at = strstr(at + 1, call));)
+        if (at != name && !isalnum((unsigned char)at[-1]) && at[-1] != '_')
+            return true;
+    return false;
+}
+
+/* A shared header has more than one allocator needs. A function goes with the comment above it,
+ * which reaches back to the last blank line. */
+static char *without_unused_helpers(char *text) {
+    for (char *at = text; (at = strstr(at + 1, "\nstatic inline "));) {
+        if (is_called_elsewhere(text, at))
+            continue;
+        const char *end = strstr(at, "\n}\n") + strlen("\n}\n");
+        while (at > text && at[-1] != '\n')
+            do
+                at--;
+            while (at > text && *at != '\n');
+        memmove(at, end, strlen(end) + 1);
+        at = text; /* what only it called is unused now */
+    }
+    return text;
 }
 
 static const char *source_named(const char *name) {
@@ -90,7 +130,7 @@ int command_new(const struct options *options) {
         fatal("%s exists, and new never overwrites; name another file", path);
     if (!file)
         fatal("cannot write %s: %s", path, strerror(errno));
-    fputs(text_close(&text), file);
+    fputs(without_unused_helpers(text_close(&text)), file);
     close_file(file, path);
     printf("Wrote %s. To score it: %s -V %s\n", printable(path), program_word(),
            printable(quote_shell(path)));

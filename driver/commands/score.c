@@ -44,6 +44,10 @@ static void print_remarks(const struct lab *lab, const struct allocator *allocat
     struct strings remarks = remarks_on(lab, allocator);
     for (size_t i = 0; i < remarks.count; i++)
         note("%s %s", allocator->name, remarks.items[i]);
+    if (lab->options->call_checker && is_students(allocator) && !allocator->facts.has_checker &&
+        !allocator->unusable.kind)
+        note("%s has no mm_checkheap, mm_check or validate_heap that -D could call",
+             allocator->name);
     uint64_t restarts = 0;
     bool timed_out = false;
     for (size_t i = 0; i < lab->suite.count; i++) {

@@ -9,13 +9,30 @@
 #include <string.h>
 
 enum { SHORT_ENOUGH = 10, RANDOM_OPS = 48, RANDOM_SIZES = 3, RECENT_OPS = 40 };
-static const double CUTTING_SECONDS = 1.2, GUESSING_SECONDS = 1.2, PROBE_PATIENCE = 0.15;
+static const double PROBE_PATIENCE = 0.15;
+
+/* Effort is counted in ops, so that a busy machine finds the same trace. A full budget takes a
+ * second or two; the clock is only for an allocator that is very slow. */
+enum { OPS_PER_LAUNCH = 3000, BUDGET = 2500000, MOST_SECONDS = 6 };
+
+struct budget {
+    int64_t ops;
+    double deadline;
+};
+
+static struct budget full_budget(void) {
+    return (struct budget){BUDGET, seconds_now() + MOST_SECONDS};
+}
+
+static bool remains(const struct budget *budget) {
+    return budget->ops > 0 && seconds_now() < budget->deadline;
+}
 
 struct shrinker {
     struct failure best; /* on `requests` */
     struct requests requests;
     const struct failure *original;
-    double deadline;
+    struct budget *budget;
 };
 
 struct trace build_trace(const char *name, struct requests requests) {
@@ -63,6 +80,7 @@ static bool try_requests(struct shrinker *shrinker, struct requests requests) {
     struct trace *trace = allocate(1, sizeof *trace);
     *trace = build_trace("the shorter trace", requests);
     free(requests.items);
+    shrinker->budget->ops -= OPS_PER_LAUNCH + trace->op_count;
     const struct failure *original = shrinker->original;
     struct failure probe = *original;
     struct task *task = &probe.plan.task;
@@ -105,8 +123,7 @@ static struct requests without(struct requests from, size_t first, size_t end, b
 
 static bool cut_runs(struct shrinker *shrinker, size_t length, bool by_block) {
     bool any = false;
-    for (size_t first = 0;
-         first < shrinker->requests.count && seconds_now() < shrinker->deadline;) {
+    for (size_t first = 0; first < shrinker->requests.count && remains(shrinker->budget);) {
         struct requests fewer = without(shrinker->requests, first, first + length, by_block);
         if (fewer.count == shrinker->requests.count) {
             free(fewer.items);
@@ -120,7 +137,7 @@ static bool cut_runs(struct shrinker *shrinker, size_t length, bool by_block) {
 }
 
 static void cut(struct shrinker *shrinker) {
-    for (bool any = true; any && seconds_now() < shrinker->deadline;) {
+    for (bool any = true; any && remains(shrinker->budget);) {
         any = false;
         for (size_t length = shrinker->requests.count / 2; length > 0; length /= 2) {
             any |= cut_runs(shrinker, length, true);
@@ -172,10 +189,10 @@ static struct requests random_requests(struct requests model, uint64_t *random) 
 }
 
 static void guess(struct shrinker *shrinker) {
-    double deadline = seconds_now() + GUESSING_SECONDS;
+    *shrinker->budget = full_budget();
     for (uint64_t random = 1;
-         shrinker->requests.count > SHORT_ENOUGH && seconds_now() < deadline;) {
-        struct shrinker rival = {.original = shrinker->original, .deadline = deadline};
+         shrinker->requests.count > SHORT_ENOUGH && remains(shrinker->budget);) {
+        struct shrinker rival = {.original = shrinker->original, .budget = shrinker->budget};
         if (!try_requests(&rival, random_requests(shrinker->requests, &random)))
             continue;
         cut(&rival);
@@ -185,7 +202,8 @@ static void guess(struct shrinker *shrinker) {
 }
 
 struct failure shrink(const struct failure *failure) {
-    struct shrinker shrinker = {*failure, {NULL, 0}, failure, seconds_now() + CUTTING_SECONDS};
+    struct budget budget = full_budget();
+    struct shrinker shrinker = {*failure, {NULL, 0}, failure, &budget};
     if (!try_requests(&shrinker, requests_of(failure->plan.trace, ops_that_matter(&failure->run))))
         return *failure;
     cut(&shrinker);

@@ -30,11 +30,13 @@ static uint64_t hash_folder(uint64_t hash, const char *folder, int depth) {
     return hash;
 }
 
-/* A C file with a header of its name, like list.c, is there for the submissions to use. */
-static bool is_shared(const struct strings *names, const char *name) {
-    return ends_with(name, ".h") ||
-           (ends_with(name, ".c") && !same(name, "mm.c") &&
-            has_string(names, format("%.*sh", (int)strlen(name) - 1, name)));
+/* A C file like list.c, which has a header of its name and is no allocator, is there for all to
+ * use. */
+static bool is_shared(const char *folder, const struct strings *names, const char *name) {
+    if (!ends_with(name, ".c") || !has_string(names, format("%.*sh", (int)strlen(name) - 1, name)))
+        return ends_with(name, ".h");
+    const char *text = read_text_file(format("%s/%s", folder, name));
+    return text && *text && !strstr(text, "mm_init") && !strstr(text, "myinit");
 }
 
 static bool is_same_folder(const char *a, const char *b) {
@@ -60,11 +62,11 @@ struct submissions find_submissions(const char *folder, const char *out, uint64_
     struct strings names = list_folder(folder);
     struct submissions found = {allocate(names.count, sizeof *found.items), 0};
     for (size_t i = 0; i < names.count; i++)
-        if (is_shared(&names, names.items[i]))
+        if (is_shared(folder, &names, names.items[i]))
             setup = hash_file(setup, format("%s/%s", folder, names.items[i]));
     for (size_t i = 0; i < names.count; i++) {
         const char *entry = names.items[i], *path = format("%s/%s", folder, entry);
-        if (is_shared(&names, entry) || is_same_folder(path, out))
+        if (is_shared(folder, &names, entry) || is_same_folder(path, out))
             continue;
         if (!is_folder(path) && !ends_with(entry, ".c")) {
             note("left out %s, which is neither NAME.c nor a folder", path);

@@ -43,7 +43,7 @@ static void learn_facts(struct allocator *allocator) {
     struct launch plan = {allocator->build.program, &nothing,
                           plain_task(&nothing, 8, FACTS_HEAP_LIMIT), .patience = FACTS_PATIENCE};
     plan.task.passes = 0;
-    plan.task.confined = allocator->recipe.is_confined && is_students(allocator);
+    plan.task.confined = allocator->recipe.is_confined;
     struct run run = launch(&plan);
     allocator->facts = run.outcome.facts;
     if (run_fault(&run))
@@ -73,7 +73,10 @@ void allocator_load(struct allocator *allocator) {
 struct build watched_build(const struct allocator *allocator) {
     struct recipe recipe = allocator->recipe;
     recipe.flavour = FLAVOUR_WATCHED;
-    return build_allocator(&recipe);
+    struct build build = build_allocator(&recipe);
+    /* Unoptimized, the old rules leave an `extern inline` function without a body. */
+    recipe.flags = format("%s -fno-gnu89-inline", recipe.flags ? recipe.flags : "");
+    return build.program || build.met_limit ? build : build_allocator(&recipe);
 }
 
 const char *course_of(const struct allocator *allocator) {

@@ -80,17 +80,15 @@ static struct launch scoring_launch(const struct lab *lab, const struct allocato
     if (lab->is_timed)
         task->time_budget_ns =
             1000000 * (options->time.given ? options->time.value : USUAL_TIME_MS);
-    /* With no timed replay to show it, state that outlives mm_init takes a second pass to find. */
-    if (allocator->needs_care || (!lab->is_timed && is_students(allocator))) {
-        task->passes = 2;
-        task->clears_heap = true;
-    }
+    task->passes =
+        is_students(allocator) ? 2 : 1; /* state that outlives mm_init shows in the second */
+    task->clears_heap = allocator->needs_care;
     return plan;
 }
 
 /* Timed replays reuse the heap as it is, which keeps the caches as warm as libc's. If that goes
- * wrong, the allocator either needs a zeroed heap, which courses allow, or keeps state from one run
- * to the next. A second try, with clearing and a second checked pass, tells which. */
+ * wrong, the allocator may need a zeroed heap, which courses allow. So it gets another try with
+ * one. */
 static struct run run_scoring(const struct lab *lab, struct allocator *allocator,
                               const struct trace *trace) {
     for (;;) {
@@ -204,11 +202,14 @@ void settle_width(const struct lab *lab, struct allocator *allocator) {
 }
 
 static void count_accesses(const struct lab *lab, struct allocator *allocator) {
-    const char *program = allocator->recipe.source ? watched_build(allocator).program : NULL;
-    if (!program)
-        fatal("cannot count the heap accesses of %s", allocator->name);
+    const char *program = watched_build(allocator).program;
     for (size_t i = 0; i < lab->suite.count; i++) {
         const struct trace *trace = &lab->suite.traces[i];
+        if (!program) {
+            allocator->results[i] = empty_result(allocator, trace);
+            allocator->results[i].fault = (struct finding){
+                FAULT_BUILD, "it cannot be built without optimization, to count its accesses"};
+        }
         if (!allocator->results[i].valid)
             continue;
         struct launch plan = lab_launch(lab, allocator, trace);

@@ -23,6 +23,7 @@ const char *fault_name(enum fault_kind kind) {
         [FAULT_NOT_PRESERVED] = "not-preserved",
         [FAULT_NOT_ZEROED] = "not-zeroed",
         [FAULT_TOO_SMALL] = "too-small",
+        [FAULT_NOT_NULL] = "not-null",
         [FAULT_MISSING_CALL] = "missing-call",
         [FAULT_CHECKER] = "checker",
         [FAULT_UNSTEADY] = "unsteady",
@@ -228,10 +229,13 @@ static const char *message_of(const struct run *run, const struct trace *trace) 
     case FAULT_TOO_SMALL:
         return format("%s returned a block, not NULL: its size must have overflowed",
                       culprit(run, trace));
+    case FAULT_NOT_NULL:
+        return "mm_realloc with size 0 returned non-NULL.";
     case FAULT_MISSING_CALL:
         return "the trace calls mm_realloc, which this allocator does not define";
     case FAULT_CHECKER:
-        return format("%s found the heap inconsistent", culprit(run, trace));
+        return format("%s found the heap inconsistent: it returned %d", culprit(run, trace),
+                      (int)fault->detail);
     case FAULT_RESUME:
         return format("the heap could not be resumed: %s", printable(fault->text));
     case FAULT_LIBC_CALL:

@@ -143,7 +143,7 @@ struct rules choose_rules(const struct lab *lab, const char *usual_course) {
 static void load(const struct lab *lab, struct allocator *allocator, unsigned alignment) {
     const struct options *options = lab->options;
     allocator->recipe.alignment = alignment;
-    allocator->recipe.is_confined = lab->is_confined;
+    allocator->recipe.is_confined = lab->is_confined && is_students(allocator);
     allocator->recipe.flags = is_students(allocator) ? options->cflags : NULL;
     if (options->bits.given && allocator->recipe.source)
         allocator->recipe.bits = (unsigned)options->bits.value;
@@ -187,7 +187,10 @@ void lab_print_build_logs(const struct lab *lab) {
     fflush(stdout);
     for (size_t i = 0; i < lab->count; i++) {
         const struct allocator *allocator = &lab->allocators[i];
-        fputs(allocator->build.log, stderr);
+        /* To a grading script any stderr is a failure, and a file may have warnings only at our
+         * width. */
+        if (!allocator->build.program || !(lab->options->grader_lines || lab->options->autolab))
+            fputs(allocator->build.log, stderr);
         if (allocator->build.needed_clang)
             note("the usual compiler rejects %s, so it was built with clang", allocator->name);
     }
@@ -233,7 +236,8 @@ struct launch lab_launch(const struct lab *lab, const struct allocator *allocato
         .deadline = allocator->deadline,
         .log = lab->log,
     };
-    plan.task.confined = lab->is_confined && is_students(allocator);
+    plan.task.confined = allocator->recipe.is_confined;
+    plan.task.realloc_zero_gives_null = lab->rules.course.realloc_zero_gives_null;
     plan.task.sbrk_fails_with_null = allocator->build.is_virginia_tech;
     return plan;
 }

@@ -26,6 +26,7 @@ static const struct course COURSES[] = {
     },
     {
         .name = "cmu2011",
+        .realloc_zero_gives_null = true,
         .alignment = 8,
         .heap_limit = 100 * MIB,
         .formula = {0.63, {true, 0.60, 0.93, false}, {true, 0, 25000, false}},
@@ -35,6 +36,7 @@ static const struct course COURSES[] = {
     },
     {
         .name = "cmu2012",
+        .realloc_zero_gives_null = true,
         .alignment = 8,
         .heap_limit = 100 * MIB,
         .formula = {0.61, {true, 0.60, 0.91, false}, {true, 3000, 13750, false}},
@@ -44,6 +46,7 @@ static const struct course COURSES[] = {
     },
     {
         .name = "pku",
+        .realloc_zero_gives_null = true,
         .alignment = 8,
         .heap_limit = 100 * MIB,
         .formula = {0.60, {true, 0.70, 0.90, false}, {true, 4000, 14000, false}},
@@ -57,6 +60,7 @@ static const struct course COURSES[] = {
     },
     {
         .name = "cmu2016",
+        .realloc_zero_gives_null = true,
         .alignment = 16,
         .heap_limit = 100 * MIB,
         .globals_limit = 128,
@@ -79,6 +83,7 @@ static const struct course COURSES[] = {
     },
     {
         .name = "psu",
+        .realloc_zero_gives_null = true,
         .alignment = 16,
         .heap_limit = MIB * MIB,
         .globals_limit = 128,

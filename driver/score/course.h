@@ -26,6 +26,7 @@ struct course {
     uint64_t heap_limit;
     uint64_t globals_limit; /* 0 for none */
     bool deducts_for_globals;
+    bool realloc_zero_gives_null; /* elsewhere a block is right too */
 
     struct formula formula;
     struct formula checkpoint; /* if its ranges are given */

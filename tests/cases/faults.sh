@@ -40,6 +40,10 @@ with_fault NEVER_REUSES f.c
 run --bits 64 --course classic f.c coalesce
 expect "running out of memory gives the sizes" 1 'Ran out of memory.*of 20 MiB.*never has more than'
 
+printf 'a 0 8\nr 0 0\n' >zero.rep
+run --course cmu2012 f.c zero.rep
+expect "CMU's realloc must give NULL for size 0" 1 'mm_realloc with size 0 returned non-NULL'
+
 with_fault SLOW f.c
 run --bits 64 --time 1 f.c short-split
 expect "a slow call is no hang" 0 '^Perf index'

@@ -14,13 +14,18 @@ mdriver new segregated class/folder/mm.c >/dev/null
 with_fault NONE 'class/=1+1, "x".c'
 echo 'int mm_init(void) { return oops; }' >class/broken.c
 echo '#include "/dev/zero"' >class/bomb.c
+echo '#include "mm-segregated.c"' >class/borrows.c
+echo '#include "SLOW.c"' >class/borrows-too.c
+with_fault SLOW class/SLOW.c
+touch class/SLOW.h
 
 grade() {
     run grade class --course classic --bits 64 --time 2 short-split short-realloc -o graded "$@"
     cat graded/grades.csv >>out
 }
 grade
-expect "every submission gets a row" 0 '^Graded 18 submissions \(18 new or changed\): 6 passed, 12 failed'
+expect "every submission gets a row" 0 '^Graded 21 submissions \(21 new or changed\): 7 passed, 14 failed'
+expect "borrowed code is refused" 0 '^borrows,0.0,compile,.*not part of the submission' '^borrows-too,0.0,compile,.*SLOW.c'
 expect "a good one is scored" 0 '^folder,84\.[0-9],ok,,,0\.74'
 expect "a compile error" 0 '^broken,0.0,compile,.*oops' '^bomb,0.0,compile,'
 expect "a missing file" 0 '^empty,0.0,missing,'
@@ -39,7 +44,7 @@ cp class/BIG_GLOBALS.c class/CRASHES.c
 grade
 expect "only what is unfinished or changed is graded again" 0 '\(2 new or changed\)' '^CRASHES,[0-9.]+,ok,'
 
-rm -r class/[A-Z]* class/b*.c
+rm -r class/[A-Z]*.c class/b*.c
 grade --speed-by accesses --speed-range 0:900000
 cp graded/grades.csv first.csv
 expect "other options grade everything again" 0 '\(3 new or changed\)'

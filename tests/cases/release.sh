@@ -14,12 +14,13 @@ with_fault CRASHES crashes.c
 mkdir staff
 cp "$ROOT/traces/short-split.rep" staff/secret.rep
 
-# A student has put their own mm.h over ours.
-cp source/mm.h our-mm.h
+# A student has put their own headers over ours.
+cp source/mm.h source/memlib.h .
+printf '#include <unistd.h>\nvoid *mem_sbrk(int);\nvoid *mem_heap_lo(void), *mem_heap_hi(void);\nsize_t mem_heapsize(void);\n' >source/memlib.h
 printf '#include <stdbool.h>\nbool mm_init(void);\n' >source/mm.h
 capture make -s -j2 -C source CFLAGS=-O0 mdriver
-check "the tarball builds with nothing on stderr, even under a student's mm.h" [ "$status $(wc -c <err)" = "0 0" ]
-cp our-mm.h source/mm.h
+check "the tarball builds with nothing on stderr, even under a student's headers" [ "$status $(wc -c <err)" = "0 0" ]
+mv mm.h memlib.h source
 capture make -s -C source CFLAGS=-O0 install handout gradescope autolab DESTDIR="$PWD/root" PREFIX=/opt/lab \
     OPTIONS="--course cmu2012 --time 2" TRACES="$PWD/staff"
 expect "install and the bundles" 0

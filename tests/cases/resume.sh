@@ -18,7 +18,11 @@ check "the example keeps its list across runs" [ "$(tr '\n' ' ' <out)" = "first 
 
 gzip -dc "$ROOT/tests/data/format-1.heap.gz" >stored.heap
 capture launch ./journal stored.heap
-expect "a heap file of format 1 still opens" 0 "^stored by$" "^format 1$"
+if [ -n "${SANITIZE:-}" ]; then
+    skip "the stored heap file: a sanitizer has taken its address"
+else
+    expect "a heap file of format 1 still opens" 0 "^stored by$" "^format 1$"
+fi
 
 run binned --restart-every 1000 --time 1 realloc-vectors
 expect "--restart-every resumes in a new process" 0 "killed and resumed 8 times"

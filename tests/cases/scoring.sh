@@ -31,10 +31,10 @@ expect "--json has the fixed keys" 0 '^\{"version": 1' '"name": "explicit", "val
     '"heap_size": null, "utilization": null' '"vs_libc": [0-9]' '"fault": null'
 run --baseline saved.json --time 1 implicit short-split short-realloc
 expect "--baseline compares trace by trace" 0 'short-split.rep +96.3% -> +97.0% +\+0.72' 'short-realloc.rep +not in the baseline'
-sed 's/"vs_libc": [0-9.]*/"vs_libc": 900/' saved.json >fast.json
+sed 's/"vs_libc": [0-9.]*/"vs_libc": 1e300/' saved.json >fast.json
 run --baseline fast.json explicit short-split
 expect "--baseline marks a large change of speed" 0 'short-split.rep .*% slower'
-sed 's/"spread": [0-9.e-]*/"spread": 50/g' fast.json >noisy.json
+sed 's/"spread": [0-9.e-]*/"spread": 5000/g' fast.json >noisy.json
 run --baseline noisy.json explicit short-split
 expect "--baseline does not mark one within the spread" 0 '!slower'
 run --baseline "$ROOT/tests/data/version-1.json" --time 1 explicit short-split
