@@ -98,12 +98,20 @@ static void open_heap(const struct task *task) {
     job->outcome.heap_start = (uintptr_t)mem_arena.start;
 }
 
+/* After one replay the allocator has said it all. */
+static void silence(int null_fd) {
+    dup2(null_fd, STDOUT_FILENO);
+    dup2(null_fd, STDERR_FILENO);
+}
+
 /* Returns how long the last pass took. */
-static uint64_t check_passes(const struct task *task) {
+static uint64_t check_passes(const struct task *task, int null_fd) {
     uint64_t start = 0;
     for (uint64_t pass = 0; pass < task->passes; pass++) {
         if (pass > 0)
             clear_heap();
+        if (pass > 0 && !task->watch)
+            silence(null_fd);
         job->progress.pass = pass;
         start = now_ns();
         replay_checked();
@@ -125,10 +133,9 @@ int main(int argc, char **argv) {
         give_up("this system cannot confine allocators, which takes seccomp");
     state_facts(&job->outcome.facts);
 
-    uint64_t checked_ns = check_passes(task);
+    uint64_t checked_ns = check_passes(task, null_fd);
     if (task->time_budget_ns) {
-        dup2(null_fd, STDOUT_FILENO); /* the allocator has said it all once */
-        dup2(null_fd, STDERR_FILENO);
+        silence(null_fd);
         replay_timed(checked_ns);
     }
     job->progress.phase = PHASE_DONE;
