@@ -47,9 +47,9 @@ build/measure: bench/measure.c
 # make fuzz [SECONDS=600] needs clang's libFuzzer.
 FUZZ := clang $(STANDARD) -D_DEFAULT_SOURCE -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 build/fuzz-traces: tests/fuzz/traces.c $(wildcard driver/trace/*.c driver/base/*.c) platform/linux.c
-	$(FUZZ) -Wl,--wrap=exit,--wrap=fopen,--wrap=fclose,--wrap=calloc,--wrap=realloc,--wrap=free $^ -o $@
+	mkdir -p build && $(FUZZ) -Wl,--wrap=exit,--wrap=fopen,--wrap=fclose,--wrap=calloc,--wrap=realloc,--wrap=free $^ -o $@
 build/fuzz-heaps: tests/fuzz/heaps.c mm-binned.c heapfile/heapfile.c memlib.c platform/linux.c $(wildcard heap/*.h)
-	$(FUZZ) $(filter %.c,$^) -o $@
+	mkdir -p build && $(FUZZ) $(filter %.c,$^) -o $@
 
 fuzz: fuzz-traces fuzz-heaps
 fuzz-%: build/fuzz-%

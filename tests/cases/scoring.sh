@@ -53,7 +53,8 @@ run --course cmu2016 -C -V --time 1 short-split
 expect "cmu2016" 0 '16-byte alignment, heap limit 100 MiB' 'msecs +Kops/s' '^Checkpoint Perf index' '0.4 times libc in this run'
 run --course cmu2016 -T --time 1 short-split
 expect "-T" 0 "^valid$(printf '\t')thru" '^Sum' '^Avg'
-run --course psu -v0 --time 1 short-split
+# shellcheck disable=SC2086 # an emulator takes many seconds to map a TiB
+run --course psu ${MDRIVER_WRAPPER:+--heap-limit 1G} -v0 --time 1 short-split
 expect "psu, and -v0" 0 '^Score: Checkpoint 1: 50 / 50' '!msecs'
 run --course cmu2012 -c "$ROOT/traces/short-split.rep"
 expect "-c" 0 '^correctness check finished' '^ => correct\.$' '!Perf index'
