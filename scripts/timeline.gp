@@ -1,5 +1,5 @@
 # From draw.gp: `t`, `ops`, and the size of the largest `heap`.
-height = words(shown) > 9 ? 140 + 22 * words(shown) : 340
+height = words(shown) > 7 ? 160 + 26 * words(shown) : 340
 load 'scripts/style.gp'
 set title 'Live payload and heap size in ' . trace[t]
 set xlabel 'ops done'

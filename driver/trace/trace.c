@@ -4,8 +4,9 @@
 #include "driver/base/message.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-/* In the map, an id has its slot while it lives, and then this bit with the line that freed it. */
+/* The state of an id is its slot while it lives, and then this bit with the line that freed it. */
 static const uint32_t FREED = 1U << 31;
 static const uint64_t MAX_TOTAL = (uint64_t)1 << 62;
 
@@ -19,6 +20,25 @@ struct slot {
 struct trace_builder trace_begin(const char *path, double scale) {
     struct trace trace = {base_name(path), path, true, true, .slot_count = 1};
     return (struct trace_builder){.trace = trace, .scale = scale};
+}
+
+static uint32_t state_of(const struct trace_builder *builder, uint32_t id) {
+    uint32_t state = id < builder->small_id_capacity ? builder->small_ids[id] : 0;
+    return state ? state : map_get(&builder->ids, id);
+}
+
+/* Most traces count their ids from 0, and then an array is several times faster than the map. */
+static void set_state(struct trace_builder *builder, uint32_t id, uint32_t state) {
+    size_t old_capacity = builder->small_id_capacity;
+    if (id >= old_capacity && id > builder->trace.op_count) {
+        map_put(&builder->ids, id, state);
+        return;
+    }
+    if (id >= old_capacity) {
+        builder->small_ids = make_room(builder->small_ids, &builder->small_id_capacity, id, sizeof state);
+        memset(builder->small_ids + old_capacity, 0, (builder->small_id_capacity - old_capacity) * sizeof state);
+    }
+    builder->small_ids[id] = state;
 }
 
 static uint64_t rounded(uint64_t size, uint64_t alignment) {
@@ -57,7 +77,7 @@ static uint32_t open_slot(struct trace_builder *builder, struct request request)
     }
     builder->slots = make_room(builder->slots, &builder->slot_capacity, index, sizeof(struct slot));
     builder->slots[index] = (struct slot){.line = request.line};
-    map_put(&builder->ids, request.id, index);
+    set_state(builder, request.id, index);
     return index;
 }
 
@@ -65,13 +85,13 @@ static void close_slot(struct trace_builder *builder, uint32_t index, struct req
     resize(builder, index, 0, request.line);
     builder->slots[index] = (struct slot){.next_spare = builder->first_spare_slot};
     builder->first_spare_slot = index;
-    map_put(&builder->ids, request.id, FREED | request.line);
+    set_state(builder, request.id, FREED | request.line);
 }
 
 /* The slot of the block that a request acts on, or 0 if it acts on NULL. */
 static uint32_t slot_to_use(const struct trace_builder *builder, struct request request,
                             const char *verb) {
-    uint32_t state = request.id == NULL_ID ? 0 : map_get(&builder->ids, request.id);
+    uint32_t state = request.id == NULL_ID ? 0 : state_of(builder, request.id);
     enum leniency leniency = request.letter == 'w' ? STRICT : builder->leniency;
     const char *path = builder->trace.path;
     if (state & FREED && leniency != DEAD_IS_NULL)
@@ -84,7 +104,7 @@ static uint32_t slot_to_use(const struct trace_builder *builder, struct request 
 }
 
 static op_t add_malloc(struct trace_builder *builder, struct request request) {
-    uint32_t index = map_get(&builder->ids, request.id);
+    uint32_t index = state_of(builder, request.id);
     if (index == 0 || index & FREED)
         index = open_slot(builder, request);
     else if (builder->slots[index].emptied)
@@ -159,6 +179,7 @@ struct trace trace_end(struct trace_builder *builder) {
             append_op(builder, trace->op_count + trace->cleanup_count++,
                       make_op(OP_FREE, index, 0));
     map_free(&builder->ids);
+    free(builder->small_ids);
     free(builder->slots);
     return *trace;
 }

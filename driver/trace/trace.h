@@ -51,11 +51,12 @@ struct trace_builder {
     enum leniency leniency;
     double scale;
 
-    struct map ids;
+    uint32_t *small_ids; /* the state of each id, by id; */
+    struct map ids;      /* and of those that were too large for that when they were met */
     struct slot *slots;
     uint32_t first_spare_slot;
     uint64_t live, live_at_8, live_at_16;
-    size_t op_capacity, origin_capacity, slot_capacity;
+    size_t op_capacity, origin_capacity, slot_capacity, small_id_capacity;
 };
 
 struct trace_builder trace_begin(const char *path, double scale);
