@@ -358,11 +358,14 @@ static inline bool resize_block(block_t *block, size_t size) {
 SLOW_PATH static void *reallocate(void *payload, size_t capacity, size_t request) {
     if (!is_resize(payload, request))
         return realloc_edge_case(payload, request);
-    bool is_small = max_size(capacity, request) <= small_limit;
-    if (!is_small && !slab_kind(payload) &&
+    /* A block that is cut to half or less would leave a hole too short for the next like it. Moving
+     * it keeps the hole whole. */
+    bool should_move = max_size(capacity, request) <= small_limit || request <= capacity / 2;
+    if (!should_move && !slab_kind(payload) &&
         resize_block(block_of(payload), size_for(request, TAG_SIZE)))
         return payload;
-    return move_payload(payload, capacity, request);
+    void *moved = move_payload(payload, capacity, request);
+    return moved || request > capacity ? moved : payload;
 }
 
 /* ---- The interface ---- */

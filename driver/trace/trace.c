@@ -35,8 +35,10 @@ static void set_state(struct trace_builder *builder, uint32_t id, uint32_t state
         return;
     }
     if (id >= old_capacity) {
-        builder->small_ids = make_room(builder->small_ids, &builder->small_id_capacity, id, sizeof state);
-        memset(builder->small_ids + old_capacity, 0, (builder->small_id_capacity - old_capacity) * sizeof state);
+        builder->small_ids =
+            make_room(builder->small_ids, &builder->small_id_capacity, id, sizeof state);
+        memset(builder->small_ids + old_capacity, 0,
+               (builder->small_id_capacity - old_capacity) * sizeof state);
     }
     builder->small_ids[id] = state;
 }
