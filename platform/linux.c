@@ -23,6 +23,13 @@ void *platform_reserve(void *hint, size_t bytes) {
     return mapping == MAP_FAILED ? NULL : mapping;
 }
 
+void *platform_reserve_unshared(size_t bytes) {
+    void *memory = platform_reserve(NULL, bytes);
+    if (memory)
+        madvise(memory, bytes, MADV_WIPEONFORK);
+    return memory;
+}
+
 void platform_map_pages(void *start, size_t bytes) {
     enum { POPULATE_WRITE = 23 }; /* from madvise(2); newer than some libcs */
     size_t into_page = (uintptr_t)start % (size_t)sysconf(_SC_PAGESIZE);

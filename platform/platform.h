@@ -10,6 +10,9 @@
  */
 void *platform_reserve(void *hint, size_t bytes);
 
+/* Memory that reads as 0 in a child, however the child was forked. NULL if refused. */
+void *platform_reserve_unshared(size_t bytes);
+
 /* Has pages mapped in one go, which is cheaper than a fault on each. Only a hint. */
 void platform_map_pages(void *start, size_t bytes);
 

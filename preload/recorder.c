@@ -18,6 +18,7 @@ static struct {
 
 static struct board *board; /* NULL unless this process is being recorded */
 static uint64_t written, room_until;
+static bool *is_same_process; /* false in a child that was forked behind pthread_atfork's back */
 
 static bool wait_for_room(void) {
     int saved_errno = errno;
@@ -32,6 +33,8 @@ static bool wait_for_room(void) {
 }
 
 static void report(const void *old_address, const void *new_address, size_t size) {
+    if (board && !*is_same_process)
+        board = NULL;
     if (board && written == room_until && !wait_for_room())
         board = NULL;
     if (!board || is_nested_call())
@@ -56,6 +59,7 @@ static bool claims_recording(struct board *shared, const struct process_entry *s
 
 void backend_start(struct board *shared, struct process_entry *self, uint64_t number, bool forked) {
     if (!forked) {
+        is_same_process = platform_reserve_unshared(sizeof *is_same_process);
         libc.malloc = (void *(*)(size_t))platform_next_function("malloc");
         libc.calloc = (void *(*)(size_t, size_t))platform_next_function("calloc");
         libc.realloc = (void *(*)(void *, size_t))platform_next_function("realloc");
@@ -63,8 +67,9 @@ void backend_start(struct board *shared, struct process_entry *self, uint64_t nu
         libc.aligned_alloc = (void *(*)(size_t, size_t))platform_next_function("aligned_alloc");
         libc.usable_size = (size_t(*)(void *))platform_next_function("malloc_usable_size");
     }
-    board = shared && claims_recording(shared, self, number) ? shared : NULL;
+    board = shared && is_same_process && claims_recording(shared, self, number) ? shared : NULL;
     if (board) {
+        *is_same_process = true;
         written = room_until = board->written;
         report(NULL, NULL, 0); /* after an exec, what went before is another program's */
     }

@@ -39,6 +39,8 @@ static void start_over(struct recording *recording) {
 /* Returns how many events it took. */
 static uint64_t drain(struct board *board, struct recording *recording) {
     uint64_t first = board->read, waiting = board->written - first;
+    if (waiting > RING_SIZE)
+        fatal("the program has overwritten the recording");
     uint64_t end = first + (waiting < BATCH ? waiting : BATCH);
     for (uint64_t at = first; at != end; at++) {
         struct event event = board->ring[at % RING_SIZE];

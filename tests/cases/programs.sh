@@ -23,6 +23,8 @@ check "--ops stops after so many" has_body 7 "a 0 100,a 1 150,r 0 5000,"
 run record -o t.rep -- ./known fork
 check "a child's requests stay out" has_body 7 "$KNOWN"
 expect "and it says which process was recorded" 7 'of known \(process 1 of 2\)' '^ +2 +known, 1 request'
+run record -o t.rep -- ./known clone
+check "so do those of a child that libc knows nothing of" has_body 7 "$KNOWN"
 run record -o t.rep --process 2 -- ./known fork
 check "--process N chooses a child" has_body 7 "a 0 4242,"
 run record -o t.rep -- ./known threads

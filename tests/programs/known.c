@@ -1,10 +1,11 @@
-/* Makes known requests: known [crash | kill | fork | threads | many N] */
+/* Makes known requests: known [crash | kill | fork | clone | threads | many N] */
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -67,6 +68,8 @@ int main(int argc, char **argv) {
     if (strcmp(mode, "crash") == 0 || strcmp(mode, "kill") == 0)
         raise(*mode == 'c' ? SIGSEGV : SIGKILL);
     if (strcmp(mode, "fork") == 0 && fork() == 0)
+        _exit(!(kept[0] = malloc(4242)));
+    if (strcmp(mode, "clone") == 0 && syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0) == 0)
         _exit(!(kept[0] = malloc(4242)));
     if (strcmp(mode, "threads") == 0)
         run_threads();
