@@ -21,10 +21,11 @@ static const char *about_growth(const struct space *space, const struct trace *t
     struct request request = trace_request(trace, growth->op);
     const char *cause =
         space->reuses == 0 && space->frees > 0
-            ? "No freed block was ever reused: does mm_free put it where mm_malloc looks?"
+            ? "No freed block was ever reused: does mm_malloc search the free blocks, and split or "
+              "merge them to fit?"
             : "Are free neighbours merged (coalesced), and does the search see every free block?";
     return format("the heap grew at line %u (%s) although a gap of %s was free at heap+0x%" PRIx64
-                  "; so it was at %u of the %s examined. %s",
+                  ". There was such a gap at %u of the %s examined. %s",
                   request.line, request_text(request), human_bytes(growth->gap.size),
                   growth->gap.offset, growth->found, counted(growth->examined, "growth"), cause);
 }

@@ -99,6 +99,8 @@ static bool build_32_bit_library(const char *scratch) {
 
 const char *runner_library(unsigned bits) {
     const char *native = home_path("build/librunner.a");
+    if (!is_file(native))
+        fatal("%s is missing; run make", native);
     if (bits != 32)
         return native;
     uint64_t key = hash_string(hash_file_stamp(bits, native), main_compiler()->version);

@@ -75,7 +75,7 @@ static void print_checker(FILE *out, const struct strings *defined) {
     }
 }
 
-static void print_adapter(FILE *out, const char *preprocessed) {
+static void print_adapter(FILE *out, const char *source, const char *preprocessed) {
     struct strings wanted = {0};
     add_words(&wanted, "mm_init myinit mm_realloc mm_calloc mm_checkheap mm_check validate_heap "
                        "mm_heapwalk mm_resume team ALIGNMENT");
@@ -86,7 +86,10 @@ static void print_adapter(FILE *out, const char *preprocessed) {
         fprintf(out, "#define MDRIVER_HAS_%s\n", declared.items[i]);
     print_checker(out, &names.with_body);
     if (!has_string(&declared, "mm_init") && !has_string(&declared, "myinit"))
-        fputs("#error \"this file has neither mm_init nor myinit; is it an allocator?\"\n", out);
+        fprintf(out,
+                "#line 1 %s\n#error \"this file has neither mm_init nor myinit; is it an "
+                "allocator?\"\n",
+                quote_c(source));
     else
         fputs("#include \"runner/adapter.h\"\n", out);
 }
@@ -96,7 +99,7 @@ void unit_write(const struct unit *unit, const char *preprocessed) {
     fprintf(out, "#include \"runner/allocator.h\"\n#line 1 %s\n%s\n\n",
             quote_c(unit->recipe->source), unit->text);
     if (preprocessed)
-        print_adapter(out, preprocessed);
+        print_adapter(out, unit->recipe->source, preprocessed);
     close_file(out, unit->path);
 }
 

@@ -169,6 +169,9 @@ int command_score(const struct options *options) {
     prepare_for_service(&lab);
     lab_prepare(&lab);
     expect_resumable(&lab);
+    if (options->checkpoint && !lab.rules.course.checkpoint.util.given &&
+        !lab.rules.course.checkpoint_summary)
+        note("the %s rules have no checkpoint", lab.rules.course.name);
     evaluate_all(&lab);
     lab_print_build_logs(&lab);
     if (options->gradescope)

@@ -110,6 +110,10 @@ static void note_oddities(const struct reader *reader) {
         note("%s: the header says %" PRIu64 " requests and the body has %u; %s", trace->path,
              promised, trace->op_count,
              promised > trace->op_count ? "the file may be cut short" : "all are run");
+    if (reader->builder.first_unknown && !reader->header_count &&
+        reader->builder.leniency != DEAD_IS_NULL)
+        note("%s: line %u uses an id that no line has allocated, which is taken for NULL",
+             trace->path, reader->builder.first_unknown);
     if (reader->repeats)
         note("%s: %s with no size, from line %u on; the previous size repeats, as in CMU's driver",
              trace->path, counted(reader->repeats, "line"), reader->first_repeat);

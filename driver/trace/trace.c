@@ -91,7 +91,7 @@ static void close_slot(struct trace_builder *builder, uint32_t index, struct req
 }
 
 /* The slot of the block that a request acts on, or 0 if it acts on NULL. */
-static uint32_t slot_to_use(const struct trace_builder *builder, struct request request,
+static uint32_t slot_to_use(struct trace_builder *builder, struct request request,
                             const char *verb) {
     uint32_t state = request.id == NULL_ID ? 0 : state_of(builder, request.id);
     enum leniency leniency = request.letter == 'w' ? STRICT : builder->leniency;
@@ -102,6 +102,8 @@ static uint32_t slot_to_use(const struct trace_builder *builder, struct request 
     if (state == 0 && request.id != NULL_ID && leniency == STRICT)
         fatal("%s: line %u %s id %u, which no line has allocated", path, request.line, verb,
               request.id);
+    if (state == 0 && request.id != NULL_ID && !builder->first_unknown)
+        builder->first_unknown = request.line;
     return state & FREED ? 0 : state;
 }
 
@@ -135,7 +137,7 @@ static op_t add_free(struct trace_builder *builder, struct request request) {
     return make_op(OP_FREE, index, 0);
 }
 
-static op_t add_write(const struct trace_builder *builder, struct request request) {
+static op_t add_write(struct trace_builder *builder, struct request request) {
     uint32_t index = slot_to_use(builder, request, "writes to");
     uint64_t size = builder->slots[index].size;
     return make_op(OP_WRITE, index, request.size < size ? request.size : size);

@@ -50,6 +50,7 @@ struct trace_builder {
     struct trace trace;
     enum leniency leniency;
     double scale;
+    uint32_t first_unknown; /* the first line that used an id which no line had allocated */
 
     uint32_t *small_ids; /* the state of each id, by id; */
     struct map ids;      /* and of those that were too large for that when they were met */
