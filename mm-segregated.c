@@ -6,15 +6,19 @@
  *
  *     heap:  [ 64 list heads ][ block ] ... [ block ][ epilogue ]
  *     used:  [ size|prev_free|1 ][ payload ...            padding ]
- *     free:  [ size|0 ][ next ][ back ]  ...           [ size|0 ]
+ *     free:  [ size|0 ][ next ][ back ][ twins, if large ]  ...  [ size|0 ]
+ *
+ * A large class has one block of each size on its list. Others of that size hang from it as its
+ * twins, so that a thousand equal blocks are one step of a search and not a thousand.
  *
  * Invariants
  *   - Blocks tile the heap. No two free blocks are adjacent.
  *   - A header has PREV_FREE exactly when the block before it is free.
- *   - Each free block is on the list of its class, and each list runs from small to large.
+ *   - Each free block is on the list of its class, or a twin of one that is. Lists run from small
+ * to large.
  *   - Bit c of `occupied` is set exactly when list c is not empty.
  *
- * Cost, with k free blocks in one class
+ * Cost, with k different sizes free in one class
  *   malloc and free O(1) for a class of one size, else O(k)    realloc the same, and a copy unless
  *   the next block or the end of the heap has room    space: 4 bytes a block */
 #include "heap/check.h"
@@ -49,19 +53,42 @@ static inline unsigned class_of(size_t size) {
     return (unsigned)min_size((1 << EXACT_LOG2) + (doublings << STEPS_LOG2) + step, CLASSES - 1);
 }
 
-/* Where a block of `size` belongs in the list of its class. */
-static inline link_t *seek(unsigned bin, size_t size) {
-    return bin < 1 << EXACT_LOG2 ? list_of(bin) : list_seek(list_of(bin), size);
+static inline bool is_large(size_t size) {
+    return size >= ALIGNMENT << EXACT_LOG2;
+}
+
+/* The head of a large block's list of twins. A twin's own is empty. */
+static inline link_t *twins_of(block_t *block) {
+    return (link_t *)(block + 1);
+}
+
+/* Where a large block belongs in `list`: among the twins of its size, or before the next size up.
+ */
+static inline link_t *place_for(link_t *list, size_t size) {
+    link_t *place = list_seek(list, size);
+    return *place && block_size(block_at(*place)) == size ? twins_of(block_at(*place)) : place;
 }
 
 static inline void add_free(block_t *block, size_t size) {
     unsigned bin = class_of(size);
     set_tags(block, size, 0);
-    list_insert(seek(bin, size), block);
+    if (is_large(size))
+        *twins_of(block) = 0;
+    list_insert(is_large(size) ? place_for(list_of(bin), size) : list_of(bin), block);
     occupied |= (uint64_t)1 << bin;
 }
 
-static inline void remove_free(const block_t *block) {
+/* Puts a block's first twin beside it on the list, and gives it the others. */
+static void promote_twin(block_t *block) {
+    block_t *heir = block_at(*twins_of(block));
+    *twins_of(heir) = heir->next;
+    block_at(heir->next)->back = link_to(twins_of(heir));
+    list_insert(&block->next, heir);
+}
+
+static inline void remove_free(block_t *block) {
+    if (is_large(block->header) && *twins_of(block))
+        promote_twin(block);
     /* If the block is first on its list, `back` names the head, and with it the class. */
     link_t bin = (block->back - link_to(list_of(0))) / sizeof(link_t);
     uint64_t was_alone = (bin < CLASSES) & (block->next == 0);
@@ -71,15 +98,21 @@ static inline void remove_free(const block_t *block) {
 
 /* ---- Search ---- */
 
-static inline block_t *find_fit(size_t size) {
+static inline block_t *smallest_fit(size_t size) {
     unsigned bin = class_of(size);
-    if (bin >= 1 << EXACT_LOG2) {
-        link_t fit = *seek(bin, size);
+    if (is_large(size)) {
+        link_t fit = *list_seek(list_of(bin), size);
         if (fit || ++bin == CLASSES)
             return fit ? block_at(fit) : NULL;
     }
     uint64_t larger = occupied >> bin;
     return larger ? block_at(*list_of(bin + (unsigned)__builtin_ctzll(larger))) : NULL;
+}
+
+/* A twin is cheaper to take, and was freed more recently. */
+static inline block_t *find_fit(size_t size) {
+    block_t *fit = smallest_fit(size);
+    return fit && is_large(fit->header) && *twins_of(fit) ? block_at(*twins_of(fit)) : fit;
 }
 
 /* ---- Split ---- */
@@ -118,7 +151,7 @@ static inline bool belongs_high(size_t size) {
 /* ---- Merge ---- */
 
 /* Takes a block off its list if it is free, and returns how many bytes that gains. */
-static inline size_t absorb(const block_t *block) {
+static inline size_t absorb(block_t *block) {
     if (is_used(block))
         return 0;
     remove_free(block);
@@ -220,13 +253,23 @@ void mm_heapwalk(visitor_t *visit) {
     walk_blocks(first_block(), epilogue(), visit);
 }
 
+static bool twins_are_sound(block_t *block, size_t *listed) {
+    if (!list_is_sound(twins_of(block), listed))
+        return false;
+    for (link_t link = *twins_of(block); link; link = block_at(link)->next)
+        if (block_at(link)->header != block->header || *twins_of(block_at(link)))
+            return false;
+    return true;
+}
+
 static bool class_is_sound(unsigned bin, size_t *listed) {
     if (!list_is_sound(list_of(bin), listed) || (occupied >> bin & 1) != (*list_of(bin) != 0))
         return false;
     size_t previous = 0;
     for (link_t link = *list_of(bin); link; link = block_at(link)->next) {
         size_t size = block_size(block_at(link));
-        if (size < previous || class_of(size) != bin)
+        if (class_of(size) != bin ||
+            (is_large(size) && (size <= previous || !twins_are_sound(block_at(link), listed))))
             return false;
         previous = size;
     }

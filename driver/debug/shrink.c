@@ -13,15 +13,15 @@ static const double PROBE_PATIENCE = 0.15;
 
 /* Effort is counted in ops, so that a busy machine finds the same trace. A full budget takes a
  * second or two; the clock is only for an allocator that is very slow. */
-enum { OPS_PER_LAUNCH = 3000, BUDGET = 2500000, MOST_SECONDS = 6 };
+enum { OPS_PER_LAUNCH = 3000, BUDGET = 2500000, CUTTING_SECONDS = 2, GUESSING_SECONDS = 6 };
 
 struct budget {
     int64_t ops;
     double deadline;
 };
 
-static struct budget full_budget(void) {
-    return (struct budget){BUDGET, seconds_now() + MOST_SECONDS};
+static struct budget full_budget(double seconds) {
+    return (struct budget){BUDGET, seconds_now() + seconds};
 }
 
 static bool remains(const struct budget *budget) {
@@ -189,7 +189,7 @@ static struct requests random_requests(struct requests model, uint64_t *random) 
 }
 
 static void guess(struct shrinker *shrinker) {
-    *shrinker->budget = full_budget();
+    *shrinker->budget = full_budget(GUESSING_SECONDS);
     for (uint64_t random = 1;
          shrinker->requests.count > SHORT_ENOUGH && remains(shrinker->budget);) {
         struct shrinker rival = {.original = shrinker->original, .budget = shrinker->budget};
@@ -202,7 +202,7 @@ static void guess(struct shrinker *shrinker) {
 }
 
 struct failure shrink(const struct failure *failure) {
-    struct budget budget = full_budget();
+    struct budget budget = full_budget(CUTTING_SECONDS);
     struct shrinker shrinker = {*failure, {NULL, 0}, failure, &budget};
     if (!try_requests(&shrinker, requests_of(failure->plan.trace, ops_that_matter(&failure->run))))
         return *failure;

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { USUAL_TIME_MS = 20 };
+enum { USUAL_TIME_MS = 16 };
 
 /* ---- One trace ---- */
 
