@@ -29,8 +29,10 @@ if [ -d classic ]; then
     timed "score segregated on the cmu2016 16" "$MDRIVER" segregated --align 16 cmu2016
     timed "from an edit to the score on the classic 11" "$MDRIVER" "$(edited fast.c)" classic
 fi
-timed "score segregated on a million ops" "$MDRIVER" segregated 1m.rep
-timed "score segregated on ten million ops" "$MDRIVER" segregated 10m.rep
+"$MDRIVER" generate small-nodes --ops 1000000 --seed 11 -o 1m-small.rep
+timed "score segregated on a million ops: small-nodes" "$MDRIVER" segregated 1m-small.rep
+timed "score segregated on a million ops: power-law" "$MDRIVER" segregated 1m.rep
+timed "score segregated on ten million ops: small-nodes" "$MDRIVER" segregated 10m.rep
 timed "score --all on the bundled suite" "$MDRIVER" --all
 for command in "" debug explain "report -o plots"; do
     name=${command%% *}

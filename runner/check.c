@@ -307,6 +307,15 @@ static void die_if_due(uint64_t index) {
     raise(SIGKILL);
 }
 
+/* In a large heap, most of the checking is waiting for memory. */
+static void prefetch_ahead_of(uint64_t index) {
+    enum { NEAR = 4, FAR = 12 };
+    if (index + FAR >= job->task.op_count)
+        return;
+    __builtin_prefetch(&job_blocks(job)[op_slot(ops[index + FAR])]);
+    __builtin_prefetch(pointer_of(&job_blocks(job)[op_slot(ops[index + NEAR])]));
+}
+
 void replay_checked(void) {
     if (job->progress.pass == 0)
         extents_open(mem_arena.limit);
@@ -318,6 +327,7 @@ void replay_checked(void) {
     for (uint64_t index = first_op; index < job->task.op_count; index++) {
         op_t op = ops[index];
         struct live_block *slot = &job_blocks(job)[op_slot(op)];
+        prefetch_ahead_of(index);
         begin_call(index);
         if (op_kind(op) == OP_MALLOC || op_kind(op) == OP_CALLOC)
             check_malloc(slot, op, (uint32_t)index);

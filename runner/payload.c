@@ -6,6 +6,10 @@
 enum { WORD = sizeof(uint64_t) };
 static const uint64_t SEED_FACTOR = 0xd1342543de82ef95, OFFSET_FACTOR = 0x9e3779b97f4a7c15;
 
+/* Two words at a time, in whatever vector registers the processor has. */
+typedef uint64_t pair_t __attribute__((vector_size(2 * WORD), aligned(1), may_alias));
+enum { STRIDE = 2 * sizeof(pair_t) };
+
 static uint64_t word_at(uint32_t seed, size_t offset) {
     return (seed + (uint64_t)1) * SEED_FACTOR + offset / WORD * OFFSET_FACTOR;
 }
@@ -15,9 +19,31 @@ static unsigned char byte_at(uint32_t seed, size_t offset) {
     return ((unsigned char *)&word)[offset % WORD];
 }
 
+static size_t fill_strides(unsigned char *bytes, uint32_t seed, size_t at, size_t end) {
+    pair_t low = {word_at(seed, at), word_at(seed, at + WORD)}, high = low + 2 * OFFSET_FACTOR;
+    for (; end - at >= STRIDE; at += STRIDE, low += 4 * OFFSET_FACTOR, high += 4 * OFFSET_FACTOR) {
+        ((pair_t *)(bytes + at))[0] = low;
+        ((pair_t *)(bytes + at))[1] = high;
+    }
+    return at;
+}
+
+/* Moves `*at` past the whole strides, and returns the bits in which any of them differs. */
+static uint64_t compare_strides(const unsigned char *bytes, uint32_t seed, size_t *at, size_t end) {
+    pair_t low = {word_at(seed, *at), word_at(seed, *at + WORD)}, high = low + 2 * OFFSET_FACTOR,
+           difference = {0, 0};
+    const pair_t *found = (const pair_t *)(bytes + *at);
+    size_t strides = (end - *at) / STRIDE;
+    for (*at += strides * STRIDE; strides > 0;
+         strides--, found += 2, low += 4 * OFFSET_FACTOR, high += 4 * OFFSET_FACTOR)
+        difference |= (found[0] ^ low) | (found[1] ^ high);
+    return difference[0] | difference[1];
+}
+
 static void fill_span(unsigned char *bytes, uint32_t seed, size_t at, size_t end) {
     for (; at % WORD != 0 && at < end; at++)
         bytes[at] = byte_at(seed, at);
+    at = fill_strides(bytes, seed, at, end);
     for (uint64_t word = word_at(seed, at); end - at >= WORD; at += WORD, word += OFFSET_FACTOR)
         memcpy(bytes + at, &word, WORD);
     for (; at < end; at++)
@@ -28,6 +54,7 @@ static bool span_is_intact(const unsigned char *bytes, uint32_t seed, size_t at,
     uint64_t difference = 0, found;
     for (; at % WORD != 0 && at < end; at++)
         difference |= bytes[at] ^ byte_at(seed, at);
+    difference |= compare_strides(bytes, seed, &at, end);
     for (uint64_t word = word_at(seed, at); end - at >= WORD; at += WORD, word += OFFSET_FACTOR) {
         memcpy(&found, bytes + at, WORD);
         difference |= found ^ word;

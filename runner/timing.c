@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PATIENCE_FACTOR = 10, MIN_ROUNDS = 3, MOST_WARMED = 256 << 20 };
-static const uint64_t SLOW_REPLAY_NS = 50000000; /* longer than this, noise hardly matters */
+enum { PATIENCE_FACTOR = 10, MIN_ROUNDS = 3, LONG_TRACE = 500000, MOST_WARMED = 256 << 20 };
+static const uint64_t SLOW_REPLAY_NS = 25000000; /* longer than this, noise hardly matters */
 
 static const struct mdriver_allocator libc = {
     .malloc = malloc, .free = free, .realloc = realloc, .calloc = calloc, .is_foreign = 1};
@@ -113,7 +113,8 @@ static void warm_libc(void) {
     if (block)
         platform_map_pages(block, bytes);
     free(block);
-    take_turn(&libc, 0);
+    if (job->task.op_count < LONG_TRACE) /* a long replay warms the caches by itself */
+        take_turn(&libc, 0);
 }
 
 static bool has_enough_rounds(uint64_t elapsed) {
