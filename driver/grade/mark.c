@@ -74,6 +74,6 @@ void check_submission(const struct lab *class_lab, const struct submission *subm
 
 void time_submission(const struct lab *class_lab, const struct submission *submission) {
     struct lab lab = *class_lab;
-    lab.is_timed = true;
+    lab.is_timed = lab.is_checked = true;
     run_submission(lab, submission, load_state(submission).bits);
 }

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { USUAL_TIME_MS = 16 };
+enum { USUAL_TIME_MS = 16, CLASS_TIME_MS = 12 };
 
 /* ---- One trace ---- */
 
@@ -78,10 +78,12 @@ static struct launch scoring_launch(const struct lab *lab, const struct allocato
         options->call_checker || options->debug_level.value == 2 || course_calls_checker;
     task->skip_payloads = options->debug_level.given && options->debug_level.value == 0;
     if (lab->is_timed)
-        task->time_budget_ns =
-            1000000 * (options->time.given ? options->time.value : USUAL_TIME_MS);
-    task->passes =
-        is_students(allocator) ? 2 : 1; /* state that outlives mm_init shows in the second */
+        task->time_budget_ns = 1000000 * (options->time.given ? options->time.value
+                                          : lab->is_checked   ? CLASS_TIME_MS
+                                                              : USUAL_TIME_MS);
+    task->passes = is_students(allocator) && !lab->is_checked
+                       ? 2
+                       : 1; /* state that outlives mm_init shows in the second */
     task->clears_heap = allocator->needs_care;
     return plan;
 }

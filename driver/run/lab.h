@@ -15,6 +15,7 @@ struct lab {
 
     bool is_bundled; /* no trace was named */
     bool is_timed;
+    bool is_checked;  /* an earlier run has checked the allocators in full */
     bool is_confined; /* the allocators are someone else's, and may not touch the system */
     double timeout;   /* for each allocator, in seconds; 0 for none */
     FILE *log;
