@@ -186,9 +186,10 @@ SLOW_PATH static block_t *make_room(size_t size) {
     }
     if (block)
         return block;
-    if (fit_reserve(size + share_of(link_to(top), GROWTH_SHARE)))
+    if (fit_reserve(size + share_of(link_to(top), GROWTH_SHARE)) || fit_reserve(size))
         return fit_cut_top(size);
-    sweep(); /* memory is short, so every byte counts */
+    if (weight_in - weight_out != weight_kept || weight_out != 0)
+        sweep(); /* memory is short, so any change since the last sweep is worth a look */
     return fit_allocate(size);
 }
 

@@ -13,6 +13,7 @@ void mm_free(void *payload);
 #endif
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 

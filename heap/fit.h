@@ -62,9 +62,10 @@ static inline void bin_remove(const block_t *block) {
 
 /* ---- Search ---- */
 
-/* The last bin has no upper bound, so no later one makes up for a miss there: search it whole. */
+/* The single bin holds few blocks, and is searched whole. The last of a table has no upper bound,
+ * so no later one makes up for a miss there: it is searched until something fits. */
 static inline block_t *best_in_bin(unsigned bin, size_t size, size_t length) {
-    size_t budget = bin == last_bin ? SIZE_MAX : length;
+    ptrdiff_t budget = last_bin == 0 ? PTRDIFF_MAX : (ptrdiff_t)length;
     link_t best = 0, link = bins[bin];
     uint32_t least_waste = (uint32_t)(UINT32_MAX - size); /* a block too small wraps above this */
     do {
@@ -72,7 +73,7 @@ static inline block_t *best_in_bin(unsigned bin, size_t size, size_t length) {
         best = waste < least_waste ? link : best;
         least_waste = waste < least_waste ? waste : least_waste;
         link = block_at(link)->next;
-    } while (link && least_waste && --budget);
+    } while (link && least_waste && (--budget > 0 || (!best && bin == last_bin)));
     return best ? block_at(best) : NULL;
 }
 

@@ -116,7 +116,7 @@ void *backend_allocate(size_t size, size_t alignment, bool zeroed) {
 /* Forgets a payload and returns the allocator's block around it. */
 static char *retire(void *payload) {
     struct record *record = record_of(payload), was = *record;
-    if (was.offset == 0)
+    if (was.offset == 0 || (uintptr_t)payload % PROGRAM_ALIGNMENT != 0)
         stop("the program freed a block that is not live, or the allocator handed one out twice");
     *record = (struct record){0, 0};
     account(was.size, 0);

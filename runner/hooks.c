@@ -77,8 +77,8 @@ void *watched_mem_sbrk(intptr_t increment) {
 
 /* The same, under the courses' names. */
 void *watched_mm_sbrk(intptr_t) __attribute__((alias("watched_mem_sbrk")));
-void *watched_mem_memcpy(void *, const void *, size_t) __attribute__((alias("watched_memcpy")));
-void *watched_mm_memcpy(void *, const void *, size_t) __attribute__((alias("watched_memcpy")));
+void *watched_mem_memcpy(void *, const void *, size_t) __attribute__((alias("watched_memmove")));
+void *watched_mm_memcpy(void *, const void *, size_t) __attribute__((alias("watched_memmove")));
 void *watched_mem_memset(void *, int, size_t) __attribute__((alias("watched_memset")));
 void *watched_mm_memset(void *, int, size_t) __attribute__((alias("watched_memset")));
 

@@ -295,6 +295,10 @@ static void expect_copy_in_range(uintptr_t target, uintptr_t source, size_t size
     const struct live_block *block = &watcher.resizing;
     if (source - block->address >= block->size)
         return;
+    if (!may_overlap && target < source && source - target < size) {
+        job->outcome.fault.detail = 1;
+        watch_fail(FAULT_COPY_RANGE, source, size, frame);
+    }
     size_t offset = source - watcher.heap.start;
     bool runs_into_target = !may_overlap && target > source && target - source < size;
     if (size <= mem_arena.size - offset && !runs_into_target &&

@@ -5,6 +5,9 @@
 
 #include <stddef.h>
 #include <stdio.h>
+#ifdef MDRIVER_NEEDS_BOOL /* as our own mm.h supplies it */
+#include <stdbool.h>
+#endif
 
 #if MDRIVER_STAND_IN == 1 /* classic */
 int mm_init(void);

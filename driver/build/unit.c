@@ -128,6 +128,9 @@ struct command unit_command(const struct unit *unit, const struct compiler *comp
     unsigned usual = unit->is_virginia_tech ? 16 : 8;
     add_words(argv, format("-DWITHOUT_MM_H -DMDRIVER_STAND_IN=%d -DMDRIVER_ALIGNMENT=%u", stand_in,
                            recipe->alignment > usual ? recipe->alignment : usual));
+    if (strstr(unit->text, "bool ") && !strstr(unit->text, "bool;") &&
+        !strstr(unit->text, "define bool"))
+        add_string(argv, "-DMDRIVER_NEEDS_BOOL");
     if (recipe->alignment && lets_alignment_be_chosen(unit))
         add_string(argv, format("-DALIGNMENT=%u", recipe->alignment));
     add_search_path(argv, folder_of(recipe->source));

@@ -20,7 +20,7 @@ static void print_steps(const struct allocator *allocator, const struct costs *c
     for (const struct cost_step *step = costs->steps; step < costs->steps + costs->count; step++)
         printf("%12s %9" PRIu64 " %12s%s\n", span(step->first, step->last), step->cost,
                span(step->cost - step->last, step->cost - step->first),
-               step->cost == step->last ? "  no header" : "");
+               step->cost == step->last ? format("  no header at %u", step->last) : "");
 }
 
 static void print_csv_steps(const struct allocator *allocator, const struct costs *costs) {

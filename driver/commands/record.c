@@ -123,7 +123,9 @@ int command_record(const struct options *options) {
     if (op_count == 0) {
         list_other_processes(&guest);
         fprintf(stderr, "mdriver: %s %s, so no trace was written\n",
-                printable(options->process ? options->process : guest.name),
+                number - 1 < MAX_PROCESSES
+                    ? process_name(&guest.board->processes[number - 1])
+                    : printable(options->process ? options->process : guest.name),
                 number ? "made no requests" : "was not among the dynamically linked processes");
         return number && guest.exit_status ? guest.exit_status : EXIT_BAD_INPUT;
     }

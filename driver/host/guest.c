@@ -49,6 +49,8 @@ static void pass_on(int number, siginfo_t *info, void *context) {
     (void)context;
     if (info->si_code == SI_USER && guest_pid)
         kill(guest_pid, number);
+    else if (!guest_pid)
+        _exit(SIGNAL_STATUS + number);
 }
 
 static void outlive_guest(void) {

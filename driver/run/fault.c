@@ -181,6 +181,9 @@ static const char *about_access(const struct run *run, const struct trace *trace
     case FAULT_UNWRITTEN:
         return format("read %s of heap that was never written: at %s", bytes, where);
     default:
+        if (fault->detail)
+            return format("used memcpy on %s that overlap their target, which takes memmove",
+                          bytes);
         return format("copied too much: %s out of %s", bytes,
                       describe_block(run, trace, &fault->block));
     }
