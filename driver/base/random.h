@@ -14,7 +14,8 @@ static inline uint64_t random_next(uint64_t *state) {
 
 /* From `low` to `high`, both included. */
 static inline uint32_t random_between(uint64_t *state, uint32_t low, uint32_t high) {
-    return low + (uint32_t)(random_next(state) % ((uint64_t)high - low + 1));
+    uint64_t span = high > low ? (uint64_t)(high - low) + 1 : 1;
+    return low + (uint32_t)(random_next(state) % span);
 }
 
 #endif
