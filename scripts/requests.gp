@@ -18,7 +18,7 @@ do for [panel = 1:2] {
     set xrange [0:lasts[panel] + 1]
     set yrange [0:5<*]
     set xtics ('1' 0)
-    set for [n = 0:lasts[panel] + 1:lasts[panel] / 10 + 1] xtics add (power(n) n)
+    set for [n = 0:lasts[panel] + 1:lasts[panel] / 8 + 1] xtics add (power(n) n)
     plot data every ::0::lasts[panel] using ($1 + 0.5):(column(panel + 1)) with boxes linecolor '#667788'
 }
 unset multiplot

@@ -19,7 +19,7 @@ capped() {
 capture capped 100000 mdriver /dev/zero
 check "endless bytes that are not text" one_line 'line 1 is not text'
 endless_line() {
-    tr '\0' 7 </dev/zero | mdriver /dev/stdin
+    tr '\0' 7 </dev/zero 2>/dev/null | mdriver /dev/stdin
 }
 capture capped 100000 endless_line
 check "an endless line" one_line 'line 1 is longer than 64 KiB'
@@ -30,7 +30,7 @@ run generate random --ops 100000001 -o t.rep
 check "more ops than the limit, asked for" one_line 'from 1 to 100000000'
 if [ -z "${SANITIZE:-}${MDRIVER_WRAPPER:-}" ]; then
     endless_trace() {
-        yes 'f -1' | mdriver /dev/stdin
+        yes 'f -1' 2>/dev/null | mdriver /dev/stdin
     }
     capture capped 2500000 endless_trace
     check "more ops than the limit, in a file" one_line 'more than 100,000,000 requests'

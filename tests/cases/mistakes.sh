@@ -19,8 +19,8 @@ for file in "$ALLOCATORS/seeded.c" "$ALLOCATORS/seeded-bits.c"; do
         run debug --bits 64 --cflags "-DMISTAKE=$number" "$file" short-split short-coalesce short-realloc \
             realloc-vectors realloc-shrink power-law
         expect "$base: mistake $number is reported" 1
-        # An emulator is too slow for the shrinker to use its budget.
-        [ -n "${MDRIVER_WRAPPER:-}" ] ||
+        # An emulator or a sanitizer is too slow for the shrinker to use its budget.
+        [ -n "${MDRIVER_WRAPPER:-}${SANITIZE:-}" ] ||
             expect "$base: mistake $number takes at most 10 ops" 1 '!the same failure in (1[1-9]|[2-9][0-9]|[0-9,]{3,}) ops'
         if grep -v 'to stop there' out | grep -qE "$(culprit "$file" "$number")"; then
             named=$((named + 1))
