@@ -16,11 +16,13 @@
  *   - What is on a quick list is still a used block, or an object in a slab, to the layers below.
  *   - List k holds only objects of kind k: even kinds are tagged blocks, odd ones lie in slabs.
  *   - weight_in - weight_out = the sum of the kinds of all objects on the lists
- *   - The heap grows only while `recent` is empty and the lists hold little more than a sweep left.
+ *   - malloc grows the heap only after merging `recent`, and after a sweep if one is due.
  *
  * Cost
- *   O(1) amortized for every call, apart from realloc's copy. A sweep is paid for by the frees
- * before it. Limits: a heap of under 4 GiB and a request of under 2 GiB; past them, NULL. */
+ *   O(1) amortized, apart from realloc's copy: a sweep is paid for by the frees before it.
+ *
+ * Limits
+ *   A heap of under 4 GiB and a request of under 2 GiB; past them, NULL. */
 #include "heap/slabs.h"
 
 enum {
