@@ -28,6 +28,9 @@ static const size_t MAX_REQUEST = 0x7fffffc0;
 /* Keeps a slow path, and the registers that it needs, out of the fast path that calls it. */
 #define SLOW_PATH __attribute__((noinline))
 
+/* For a step that is only fast as a part of its caller, where its arguments are constants. */
+#define ALWAYS_INLINE __attribute__((always_inline)) inline
+
 /* What mm_heapwalk says of each piece of the heap. A spare object lies inside a used block. */
 enum { WALK_FREE, WALK_USED, WALK_SPARE };
 typedef void visitor_t(void *start, size_t size, int state);
@@ -54,12 +57,16 @@ static inline bool is_servable(size_t request) {
     return request - 1 < MAX_REQUEST;
 }
 
-/* Adds `bytes` to the heap and returns the first of them, or NULL. */
-static inline char *grow_heap(size_t bytes) {
-    if (bytes > INT32_MAX || bytes > MAX_HEAP_SIZE - mem_heapsize())
+/* Adds `bytes` to a heap of `heap_size` and returns the first of them, or NULL. */
+static inline char *grow_heap_from(size_t heap_size, size_t bytes) {
+    if (bytes > INT32_MAX || bytes > MAX_HEAP_SIZE - heap_size)
         return NULL;
     char *old_break = mem_sbrk((int)bytes);
     return old_break == (char *)-1 ? NULL : old_break;
+}
+
+static inline char *grow_heap(size_t bytes) {
+    return grow_heap_from(mem_heapsize(), bytes);
 }
 
 static inline char *heap_end(void) {

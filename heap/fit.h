@@ -5,8 +5,9 @@
  *     free:  [ size|0 ][ next ][ back ]  ...           [ size|0 ]
  *
  * Free blocks lie in unsorted bins, four for each doubling of the size. A search looks at a few
- * blocks of one bin and takes the best, so it comes close to best fit in bounded time. The table of
- * bins is the caller's to provide. Until then there is a single bin, which costs no space.
+ * blocks of one bin, or takes the first of a later one, so it comes close to best fit in bounded
+ * time. The table of bins is the caller's to provide. Until then there is a single bin, which costs
+ * no space.
  *
  * Invariants
  *   - Blocks tile the heap up to `top`. No free block touches another, or the top.
@@ -18,11 +19,13 @@
 #include "heap/check.h"
 #include "heap/links.h"
 
+#include <float.h>
+
 enum {
     BINS = 64,
     BIN_STEPS_LOG2 = 2,
-    BIN_UNIT_LOG2 = ALIGNMENT == 8 ? 3 : 4, /* the smallest bins hold one size each */
-    SEARCH_LENGTH = 4,                      /* blocks looked at in one bin */
+    SEARCH_LENGTH = 32, /* blocks looked at in one bin, at most */
+    SNUG_SHARE = 128,   /* a block is snug if it is no more than 1/128 too large */
 };
 
 static block_t *top;
@@ -37,12 +40,17 @@ static inline size_t top_size(void) {
 
 /* ---- Bins ---- */
 
-/* Like a floating-point number: the exponent, then the bits that follow the leading one. */
+/* The exponent of a size, then the bits that follow its leading one: that is how a float begins. */
+static inline uint32_t magnitude_of(size_t size) {
+    float value = (float)(int64_t)size;
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits >> (FLT_MANT_DIG - 1 - BIN_STEPS_LOG2);
+}
+
 static inline unsigned bin_of(size_t size) {
-    unsigned least = BIN_STEPS_LOG2 + BIN_UNIT_LOG2;
-    unsigned exponent = floor_log2(size | 1U << least);
-    size_t bin = ((exponent - least) << BIN_STEPS_LOG2) + (size >> (exponent - BIN_STEPS_LOG2));
-    return (unsigned)min_size(bin, last_bin);
+    uint32_t bin = magnitude_of(size) - magnitude_of(MIN_BLOCK);
+    return bin < last_bin ? bin : last_bin;
 }
 
 static inline void bin_insert(block_t *block, size_t size) {
@@ -62,10 +70,10 @@ static inline void bin_remove(const block_t *block) {
 
 /* ---- Search ---- */
 
-/* The single bin holds few blocks, and is searched whole. The last of a table has no upper bound,
- * so no later one makes up for a miss there: it is searched until something fits. */
-static inline block_t *best_in_bin(unsigned bin, size_t size, size_t length) {
-    ptrdiff_t budget = last_bin == 0 ? PTRDIFF_MAX : (ptrdiff_t)length;
+/* The best of the first `length` blocks in a bin that has any, or the first that is snug. Stopping
+ * at the first fit would grind the largest blocks down, and the heap would creep up to replace
+ * them. */
+static ALWAYS_INLINE link_t best_in_bin(unsigned bin, size_t size, size_t length) {
     link_t best = 0, link = bins[bin];
     uint32_t least_waste = (uint32_t)(UINT32_MAX - size); /* a block too small wraps above this */
     do {
@@ -73,18 +81,23 @@ static inline block_t *best_in_bin(unsigned bin, size_t size, size_t length) {
         best = waste < least_waste ? link : best;
         least_waste = waste < least_waste ? waste : least_waste;
         link = block_at(link)->next;
-    } while (link && least_waste && (--budget > 0 || (!best && bin == last_bin)));
-    return best ? block_at(best) : NULL;
+    } while (--length && link && least_waste > size / SNUG_SHARE);
+    return best;
 }
 
-/* The best of the first `length` blocks in the first bin that has a fit among those, or NULL. */
-static inline block_t *fit_find(size_t size, size_t length) {
-    for (uint64_t rest = occupied & ~(uint64_t)0 << bin_of(size); rest; rest &= rest - 1) {
-        block_t *block = best_in_bin((unsigned)__builtin_ctzll(rest), size, length);
-        if (block)
-            return block;
+/* A free block of at least `size` bytes, or NULL: the best of the first `length` in the bin for
+ * that size, or else the first in the next bin that has any, since all of those fit. */
+static ALWAYS_INLINE block_t *fit_find(size_t size, size_t length) {
+    unsigned bin = bin_of(size);
+    uint64_t from_here = occupied >> bin;
+    if (from_here & 1) {
+        /* The last bin has no upper bound, so no later one would make up for a miss there. */
+        link_t best = best_in_bin(bin, size, bin == last_bin ? SIZE_MAX : length);
+        if (best)
+            return block_at(best);
+        from_here--;
     }
-    return NULL;
+    return from_here ? block_at(bins[bin + (unsigned)__builtin_ctzll(from_here)]) : NULL;
 }
 
 /* ---- Split ---- */
@@ -115,7 +128,7 @@ static inline block_t *fit_cut_top(size_t size) {
 }
 
 /* A used block of at least `size` bytes from the space that the heap has, or NULL. */
-static inline block_t *fit_take(size_t size) {
+static ALWAYS_INLINE block_t *fit_take(size_t size) {
     block_t *block = fit_find(size, SEARCH_LENGTH);
     if (block)
         return fit_cut(block, size);
@@ -151,7 +164,7 @@ static inline void fit_release(block_t *block) {
 static inline bool fit_reserve(size_t size) {
     if (size <= top_size())
         return true;
-    if (!grow_heap(size - top_size()))
+    if (!grow_heap_from(link_to(top_end), size - top_size()))
         return false;
     top_end = (char *)top + size;
     return true;

@@ -6,8 +6,7 @@
  * start anywhere, so no space goes to aligning it. It is at least a page long, so a page meets two
  * slabs at most: one that comes in from below, and one that starts in it.
  *
- *     page:  [ objects of the low slab |     other blocks     | objects of the high slab ]
- *             <-------- low ---------->                        <--------- high --------->
+ *     page:  [ objects of the low slab |  the gap: other blocks  | objects of the high slab ]
  *
  * The map is a block like any other. It reaches a little past the highest slab, and is freed with
  * the last one, so that it never splits a heap that is otherwise empty. */
@@ -18,15 +17,15 @@
 
 enum {
     PAGE = 1024,
-    UNITS_PER_PAGE = PAGE / ALIGNMENT,
-    SLAB_OVERHEAD = ALIGNMENT, /* the header and the tally */
+    STEP = PAGE / (UINT8_MAX + 1), /* so that a place in a page takes one byte */
+    PAGE_END = UINT8_MAX,          /* no object starts in the last step, which is not aligned */
+    SLAB_OVERHEAD = ALIGNMENT,     /* the header and the tally */
 };
 
-/* Lengths are in units of ALIGNMENT. A kind is the caller's name for the objects' size, and not 0.
- */
+/* The gap is measured in steps. A kind is the caller's name for the objects' size, and not 0. */
 typedef struct {
-    uint8_t low, low_kind;
-    uint8_t high, high_kind;
+    uint8_t gap_start, gap_length;
+    uint8_t low_kind, high_kind;
 } page_t;
 
 /* All 0, except while a sweep sorts a list of spare objects by slab. */
@@ -35,10 +34,12 @@ typedef struct {
     uint16_t first; /* the last one found, as an offset in the slab */
 } tally_t;
 
-static page_t *pages;
+/* After the last page comes an empty one, which stands for all that the map does not reach. */
+static page_t *pages, empty_page = {0, PAGE_END, 0, 0};
 static uint32_t page_count, slab_count;
 
 static inline void slabs_init(void) {
+    pages = &empty_page;
     page_count = slab_count = 0;
 }
 
@@ -52,50 +53,73 @@ static inline tally_t *slab_tally(block_t *slab) {
 
 /* ---- The map ---- */
 
-static inline unsigned unit_of(size_t offset) {
-    return offset % PAGE / ALIGNMENT;
+/* Unlike link_to, it takes any pointer. */
+static inline size_t offset_of(const void *payload) {
+    return (uintptr_t)payload - (uintptr_t)heap_start;
 }
 
-/* The complement counts from the end of the page. */
-static inline bool is_in_high_slab(const page_t *page, size_t offset) {
-    return unit_of(~offset) < page->high;
+static inline uint8_t step_of(size_t offset) {
+    return (uint8_t)(offset / STEP);
+}
+
+static inline unsigned gap_end(const page_t *page) {
+    return (unsigned)page->gap_start + page->gap_length;
+}
+
+static inline void set_gap(page_t *page, unsigned start, unsigned end) {
+    page->gap_start = (uint8_t)start;
+    page->gap_length = (uint8_t)(end - start);
+}
+
+/* Every free comes through here, with any pointer or NULL, so there is only one branch to predict:
+ * a place before the gap wraps around to one after it. */
+static inline bool is_in_slab(const void *payload) {
+    size_t offset = offset_of(payload);
+    const page_t *page = &pages[min_size(offset / PAGE, page_count)];
+    return (uint8_t)(step_of(offset) - page->gap_start) >= page->gap_length;
+}
+
+static inline bool is_in_high_slab(size_t offset) {
+    return step_of(offset) >= pages[offset / PAGE].gap_start;
 }
 
 /* Makes the compiler have the value in a register here, rather than later and only if needed. */
-static inline unsigned computed(unsigned value) {
+static inline size_t computed(size_t value) {
     __asm__("" : "+r"(value));
     return value;
 }
 
-/* The kind of the slab that `payload` lies in, or 0. Which end of its page that is cannot be
- * predicted, so `computed` leads the compiler to choose with conditional moves, not branches. */
-static inline unsigned slab_kind(const void *payload) {
-    size_t offset = (uintptr_t)payload - (uintptr_t)heap_start;
-    if (offset / PAGE >= page_count)
-        return 0;
-    const page_t *page = &pages[offset / PAGE];
-    unsigned low_kind = computed(page->low_kind), high_kind = computed(page->high_kind);
-    low_kind = computed(unit_of(offset) < page->low ? low_kind : 0);
-    return is_in_high_slab(page, offset) ? high_kind : low_kind;
+/* Which end of its page an object lies at cannot be predicted, so `computed` leads the compiler to
+ * choose with a conditional move, not a branch. */
+static inline size_t kind_of_object(const void *object) {
+    const page_t *page = &pages[offset_of(object) / PAGE];
+    size_t low_kind = computed(page->low_kind), high_kind = computed(page->high_kind);
+    return computed(is_in_high_slab(offset_of(object)) ? high_kind : low_kind);
 }
 
 static inline block_t *slab_of(link_t object) {
-    link_t page = object / PAGE - !is_in_high_slab(&pages[object / PAGE], object);
-    while (pages[page].high == 0)
+    link_t page = object / PAGE - !is_in_high_slab(object);
+    while (gap_end(&pages[page]) == PAGE_END)
         page--;
-    return block_of(link_at((page + 1) * PAGE - pages[page].high * (link_t)ALIGNMENT));
+    return block_of(link_at(page * PAGE + gap_end(&pages[page]) * STEP));
 }
 
 /* Enters a slab in the map, or with kind 0 takes it out. */
-static inline void slab_mark(block_t *slab, unsigned kind) {
+static inline void slab_mark(block_t *slab, size_t kind) {
     link_t start = link_to(payload_of(slab)), last = start + (link_t)slab_room(slab) - 1;
     page_t *page = &pages[start / PAGE], *last_page = &pages[last / PAGE];
-    page->high = kind ? (uint8_t)(UNITS_PER_PAGE - unit_of(start)) : 0;
+    set_gap(page, page->gap_start, kind ? step_of(start) : PAGE_END);
     page->high_kind = (uint8_t)kind;
     while (page++ < last_page) {
-        page->low = page < last_page ? UNITS_PER_PAGE : (uint8_t)(unit_of(last) + 1);
+        unsigned covered = page < last_page ? PAGE_END : step_of(last);
+        set_gap(page, kind ? covered : 0, gap_end(page));
         page->low_kind = (uint8_t)kind;
     }
+}
+
+static inline void release_map(void) {
+    if (page_count)
+        fit_release(block_of(pages));
 }
 
 /* It grows by a share of its size, so that copying it costs O(1) for each page. */
@@ -103,15 +127,13 @@ static inline bool map_reaches(link_t end) {
     size_t needed = end / PAGE + 1, count = needed + needed / 8 + 8;
     if (needed <= page_count)
         return true;
-    block_t *block = fit_allocate(size_for(count * sizeof *pages, TAG_SIZE));
+    block_t *block = fit_allocate(size_for((count + 1) * sizeof *pages, TAG_SIZE));
     if (!block)
         return false;
-    page_t *larger = payload_of(block);
-    memset(larger + page_count, 0, (count - page_count) * sizeof *pages);
-    if (page_count) {
-        memcpy(larger, pages, page_count * sizeof *pages);
-        fit_release(block_of(pages));
-    }
+    page_t *larger = memcpy(payload_of(block), pages, page_count * sizeof *pages);
+    for (size_t page = page_count; page <= count; page++)
+        larger[page] = empty_page;
+    release_map();
     pages = larger;
     page_count = (uint32_t)count;
     return true;
@@ -120,7 +142,7 @@ static inline bool map_reaches(link_t end) {
 /* ---- A slab's life ---- */
 
 /* Makes a slab of a used block that has room for at least a page, and under 64 KiB. */
-static inline bool slab_open(block_t *slab, unsigned kind) {
+static inline bool slab_open(block_t *slab, size_t kind) {
     if (!map_reaches(link_to(next_block(slab))))
         return false;
     slab_mark(slab, kind);
@@ -133,8 +155,8 @@ static inline void slab_close(block_t *slab) {
     slab_mark(slab, 0);
     fit_release(slab);
     if (--slab_count == 0) {
-        fit_release(block_of(pages));
-        page_count = 0;
+        release_map();
+        slabs_init();
     }
 }
 
@@ -155,9 +177,9 @@ static inline link_t sort_by_slab(link_t object, size_t size) {
     return tails;
 }
 
-/* Closes each slab whose objects are all on the list. Returns how many bytes stay on it. */
-static inline size_t sweep_slabs(link_t *list, size_t size) {
-    size_t kept = 0;
+/* Closes each slab whose objects are all on the list. Returns how many objects stay on it. */
+static inline uint32_t sweep_slabs(link_t *list, size_t size) {
+    uint32_t kept = 0;
     link_t tail = sort_by_slab(*list, size);
     for (*list = 0; tail;) {
         block_t *slab = slab_of(tail);
@@ -173,27 +195,40 @@ static inline size_t sweep_slabs(link_t *list, size_t size) {
         *slab_tally(slab) = (tally_t){0, 0};
         kept += tally.bytes;
     }
-    return kept;
+    return kept / (uint32_t)size;
 }
 
 /* ---- Inspection ---- */
 
+static inline bool is_object_of_kind(const void *payload, size_t kind) {
+    return is_in_slab(payload) && kind_of_object(payload) == kind;
+}
+
+static inline bool slab_is_sound(block_t *slab) {
+    char *start = payload_of(slab);
+    if (!is_used(slab) || slab_room(slab) < PAGE || slab_tally(slab)->bytes != 0 ||
+        gap_end(&pages[link_to(start) / PAGE]) != step_of(link_to(start)))
+        return false;
+    for (size_t at = slab_room(slab); at > 0; at -= min_size(at, PAGE))
+        if (!is_object_of_kind(start + at - ALIGNMENT, kind_of_object(start)))
+            return false;
+    return true;
+}
+
 /* Whether the map agrees with the blocks: it has each slab from end to end, and nothing else. */
 static inline bool slabs_are_sound(void) {
     size_t slabs = 0, starts = 0;
+    if (memcmp(&pages[page_count], &empty_page, sizeof empty_page) != 0)
+        return false;
     for (block_t *block = fit_first_block(); block != top; block = next_block(block)) {
-        char *start = payload_of(block);
-        unsigned kind = slab_kind(start);
-        if (kind && (!is_used(block) || slab_room(block) < PAGE || slab_tally(block)->bytes != 0 ||
-                     !is_in_high_slab(&pages[link_to(start) / PAGE], link_to(start))))
+        if (!is_in_slab(payload_of(block)))
+            continue;
+        if (!slab_is_sound(block))
             return false;
-        for (size_t at = slab_room(block); kind && at > 0; at -= min_size(at, PAGE))
-            if (slab_kind(start + at - 1) != kind)
-                return false;
-        slabs += kind != 0;
+        slabs++;
     }
     for (size_t page = 0; page < page_count; page++)
-        starts += pages[page].high != 0;
+        starts += gap_end(&pages[page]) != PAGE_END;
     return slabs == slab_count && starts == slab_count;
 }
 

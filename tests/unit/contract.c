@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { SLOTS = 1500, FILLED = 2048 };
+enum { SLOTS = 1500, FILLED = 2048, ROUND = 0 };
 
 static struct slot {
     char *payload;
@@ -26,9 +26,16 @@ static bool is_well_placed(const char *payload, size_t size) {
            payload + size - 1 <= (char *)mem_heap_hi();
 }
 
+/* Magnitude ROUND gives a few round sizes, which is what makes an allocator set up pools for them.
+ */
+static size_t pick_size(uint64_t *random, unsigned most_log2) {
+    return most_log2 == ROUND ? (size_t)8 << random_between(random, 0, 4)
+                              : random_size(random, most_log2);
+}
+
 static bool step(uint64_t *random, size_t slot_count, unsigned most_log2) {
     struct slot *slot = &slots[random_between(random, 0, (uint32_t)slot_count - 1)];
-    size_t size = random_size(random, most_log2), kept = size < slot->size ? size : slot->size;
+    size_t size = pick_size(random, most_log2), kept = size < slot->size ? size : slot->size;
     if (!holds(slot->payload, slot->fill, slot->size))
         return false;
     if (slot->payload && random_between(random, 0, 3) > 0) {
@@ -70,19 +77,19 @@ static void free_all(void) {
 
 /* Phases of different sizes, with everything freed in between, make allocators give space back. */
 static bool survives_phases(long ops) {
-    static const unsigned magnitudes[] = {5, 9, 4, 14, 7, 12};
+    static const unsigned magnitudes[] = {5, 9, ROUND, 14, 4, ROUND, 7, 12};
     bool ok = start();
     for (size_t i = 0; ok && i < sizeof magnitudes / sizeof *magnitudes; i++) {
-        ok = churn(i, ops / 6, SLOTS, magnitudes[i], 97);
+        ok = churn(i, ops / 8, SLOTS, magnitudes[i], 97);
         if (i % 2 == 0)
             free_all();
     }
     return ok;
 }
 
-static bool survives_each_refusal(void) {
-    enum { OPS = 500, FEW = 200, MAGNITUDE = 12 };
-    bool ok = start() && churn(7, OPS, FEW, MAGNITUDE, OPS);
+static bool survives_each_refusal(unsigned magnitude) {
+    enum { OPS = 500, FEW = 200 };
+    bool ok = start() && churn(7, OPS, FEW, magnitude, OPS);
     uint64_t calls = mem_arena.calls;
     for (uint64_t call = 1; ok && call <= calls; call++) {
         reset_heap(0);
@@ -90,10 +97,10 @@ static bool survives_each_refusal(void) {
         mem_arena.refuse_from = call;
         if (mm_init() != 0)
             continue;
-        ok = churn(7, OPS, FEW, MAGNITUDE, 50) && mem_arena.refused;
+        ok = churn(7, OPS, FEW, magnitude, 50) && mem_arena.refused;
         mem_arena.refuse_from = 0;
         mem_arena.refused = false;
-        ok = ok && churn(8, OPS / 5, FEW, MAGNITUDE, OPS);
+        ok = ok && churn(8, OPS / 5, FEW, magnitude, OPS);
     }
     return ok && calls > 2;
 }
@@ -182,7 +189,8 @@ int main(int argc, char **argv) {
     check(start() && churn(1, 3000, 40, 17, 1), "is sound after each of 3,000 random ops");
     check(survives_phases(argc > 2 ? strtol(argv[2], NULL, 10) : 30000),
           "is sound through phases of different sizes");
-    check(survives_each_refusal(), "survives mem_sbrk failing at each call");
+    check(survives_each_refusal(12), "survives mem_sbrk failing at each call");
+    check(survives_each_refusal(ROUND), "survives the same with a few round sizes");
     check(walk_covers_every_payload(), "walks the heap in order, over every payload");
     check(checker_objects_to(1) && checker_objects_to(0x40000000),
           "has a checker that objects to damage");
