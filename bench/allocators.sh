@@ -21,12 +21,14 @@ peer tcmalloc tcmalloc_minimal tc_
 export MALLOC_CONF=dirty_decay_ms:-1,muzzy_decay_ms:-1 TCMALLOC_RELEASE_RATE=0
 export MIMALLOC_PAGE_RESET=0 MIMALLOC_ALLOW_DECOMMIT=0 MIMALLOC_PURGE_DELAY=-1
 
-mkdir recorded held-out
+mkdir recorded tuning held-out
 # shellcheck disable=SC2013 # the names have no blanks
 for name in $(awk '/recorded:/ { print $1 }' "$ROOT/traces/INDEX"); do
     ln -s "$ROOT/traces/$name" recorded
 done
-sh "$ROOT/scripts/record-programs.sh" held-out held-out 2>/dev/null
+for set in tuning held-out; do
+    sh "$ROOT/scripts/record-programs.sh" $set $set 2>/dev/null
+done
 
 for_each_suite() {
     if [ -d classic ]; then
@@ -35,7 +37,7 @@ for_each_suite() {
         "$@" "classic*1.5" classic --scale 1.5
         "$@" cmu2016 cmu2016 --align 16
     fi
-    for folder in recorded held-out extra/*; do
+    for folder in recorded tuning held-out extra/*; do
         [ ! -d "$folder" ] || "$@" "$(basename "$folder")" "$folder" --align 16
     done
 }

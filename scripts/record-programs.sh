@@ -1,6 +1,7 @@
 #!/bin/sh
 # record-programs.sh SET FOLDER: records real programs at work on this project's own files.
-# SET is "bundled", the programs in traces/, or "held-out", which no allocator here was tuned on.
+# SET is "bundled", the programs in traces/; "tuning", others that hybrid's constants were chosen on;
+# or "held-out", which no allocator here was tuned on.
 # A program that is not installed is skipped. Other versions of a program give other traces.
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -20,7 +21,7 @@ record() {
         return
     fi
     env -i PATH="$PATH" HOME="$work" LC_ALL=C \
-        "$root/mdriver" record -o raw.rep --ops 40000 --process "$process" -- "$@" >/dev/null
+        "$root/mdriver" record -o raw.rep --ops 40000 --process "$process" -- "$@" >/dev/null </dev/null
     # Many students' files cannot take a request for 0 bytes, so those become requests for 1.
     sed 's/^\([ar] [0-9]*\) 0$/\1 1/' raw.rep >"$out/$name.rep"
 }
@@ -62,7 +63,7 @@ bundled() {
 }
 
 # shellcheck disable=SC2016
-held_out() {
+tuning() {
     record make make make -C "$root" -Bn mdriver
     record cmake cmake cmake --help-full
     record gnuplot gnuplot gnuplot -e 'set term svg; do for [i=1:30] { plot sin(i*x), x**i }'
@@ -71,8 +72,21 @@ held_out() {
     record gdb gdb gdb -batch -ex 'info functions trace' "$root/mdriver"
 }
 
+# shellcheck disable=SC2016
+held_out() {
+    gcc -O2 -g -I"$root" -S "$root/mm-binned.c" -o binned.s
+    record as as as binned.s -o binned.o
+    record awk awk awk '{ for (i = 1; i <= NF; i++) at[$i] = at[$i] " " NR } END { for (word in at) print word, at[word] }' text
+    record find find find /usr/include -name '*.h' -size +1
+    record openssl openssl openssl list -cipher-algorithms
+    record vim vim vim -u NONE -es -c 'g/size/s/[a-z]\+/<&>/g' -c 'sort u' -c 'q!' text
+    { echo '<text>' && sed 's/[<&]/ /g; s/.*/<line>&<\/line>/' text && echo '</text>'; } >text.xml
+    record xmllint xmllint xmllint --format text.xml
+}
+
 case $1 in
 bundled) bundled ;;
+tuning) tuning ;;
 held-out) held_out ;;
-*) echo "usage: $0 bundled|held-out FOLDER" >&2 && exit 2 ;;
+*) echo "usage: $0 bundled|tuning|held-out FOLDER" >&2 && exit 2 ;;
 esac
