@@ -16,6 +16,9 @@ bool path_exists(const char *path);
 bool is_folder(const char *path);
 bool is_file(const char *path);
 
+/* Whether both paths exist and lead to one file or folder. */
+bool is_same_file(const char *a, const char *b);
+
 /* The whole of a regular file of up to 64 MiB, with a 0 after it; or NULL, and errno says why. */
 char *read_file(const char *path, size_t *length);
 char *read_needed_file(const char *path);

@@ -39,14 +39,6 @@ static bool is_shared(const char *folder, const struct strings *names, const cha
     return text && *text && !strstr(text, "mm_init") && !strstr(text, "myinit");
 }
 
-static bool is_same_folder(const char *a, const char *b) {
-    char *real_a = realpath(a, NULL), *real_b = realpath(b, NULL);
-    bool is_same = real_a && real_b && same(real_a, real_b);
-    free(real_a);
-    free(real_b);
-    return is_same;
-}
-
 static struct submission describe(const char *folder, const struct strings *names,
                                   const char *entry, uint64_t setup) {
     const char *path = format("%s%s%s", folder, ends_with(folder, "/") ? "" : "/", entry);
@@ -66,7 +58,7 @@ struct submissions find_submissions(const char *folder, const char *out, uint64_
             setup = hash_file(setup, format("%s/%s", folder, names.items[i]));
     for (size_t i = 0; i < names.count; i++) {
         const char *entry = names.items[i], *path = format("%s/%s", folder, entry);
-        if (is_shared(folder, &names, entry) || is_same_folder(path, out))
+        if (is_shared(folder, &names, entry) || is_same_file(path, out))
             continue;
         if (!is_folder(path) && !ends_with(entry, ".c")) {
             note("left out %s, which is neither NAME.c nor a folder", path);

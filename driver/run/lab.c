@@ -243,10 +243,7 @@ struct launch lab_launch(const struct lab *lab, const struct allocator *allocato
 }
 
 const char *program_word(void) {
-    char *here = realpath("mdriver", NULL);
-    bool is_here = here && same(here, home_path("mdriver"));
-    free(here);
-    if (is_here)
+    if (is_same_file("mdriver", home_path("mdriver")))
         return "./mdriver";
     return path_exists(home_path("Makefile")) ? quote_shell(display_path(home_path("mdriver")))
                                               : "mdriver";

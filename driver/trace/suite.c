@@ -24,14 +24,9 @@ const char *bundled_path(const char *name) {
 
 static const struct pattern *pattern_behind(const char *path) {
     const char *name = base_name(path), *bundled = bundled_path(name);
-    if (!bundled || !ends_with(name, ".rep"))
+    if (!bundled || !ends_with(name, ".rep") || !is_same_file(path, bundled))
         return NULL;
-    char *real = realpath(path, NULL), *real_bundled = realpath(bundled, NULL);
-    bool is_bundled = real && real_bundled && same(real, real_bundled);
-    free(real);
-    free(real_bundled);
-    return is_bundled ? find_pattern(format("%.*s", (int)(strlen(name) - strlen(".rep")), name))
-                      : NULL;
+    return find_pattern(format("%.*s", (int)(strlen(name) - strlen(".rep")), name));
 }
 
 static struct trace load(const char *path, struct variation variation) {
