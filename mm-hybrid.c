@@ -13,11 +13,13 @@
  * refilled, and when the heap grows. Read heap/quick.h first.
  *
  * Invariants, besides those of the layers
- *   - A request's route is its own kind or, for a bare one, the tagged kind that is a unit larger.
- *   - malloc grows the heap only after merging `recent`, and after a sweep if one is due.
+ *   - A request is routed to the list of its own kind or, if bare, of the tagged kind a unit
+ * larger.
+ *   - The heap grows for a new block or run only once `recent` is merged and no sweep is due.
  *
  * Cost
- *   O(1) amortized, apart from realloc's copy: a sweep is paid for by the requests before it.
+ *   O(1) amortized: a sweep is paid for by the requests and the growth before it. Realloc's copy is
+ *   extra, and so is a look at each free block of 1 MiB or so when a request is that large.
  *
  * Limits
  *   A heap of under 4 GiB and a request of under 2 GiB; past them, NULL. */
@@ -27,8 +29,8 @@ enum {
     YOUTH = 32,  /* with no more live blocks than this, the tables would cost more than they save */
     CRADLE = 64, /* kept free before a large first block, so that small ones do not box it in */
 
-    /* A bare kind earns slabs by paying for one header for each 4 bytes of its size. They need a
-     * map, so they also wait until there has been a bare object for each KiB of the heap. */
+    /* A bare kind gets slabs after size / 4 of its objects have been made with headers. Slabs need
+     * a map, so they also wait until there has been a bare object for each KiB of the heap. */
     SLAB_PRICE = 4,
     MAP_PRICE = 1024,
 
@@ -49,9 +51,9 @@ typedef struct {
     uint8_t headers_paid[KINDS / 2]; /* by the objects of each bare kind */
 } tables_t;
 
-static uint32_t small_limit; /* 0 until there are tables */
-static uint32_t young_blocks;
-static uint32_t bare_objects; /* made so far, in slabs or not */
+static uint32_t small_limit;  /* 0 until there are tables */
+static uint32_t young_blocks; /* mallocs less frees, until then */
+static uint32_t bare_objects; /* made, in slabs or not, since there was last a map to give up */
 
 /* The lists come first, so one pointer serves the whole fast path. */
 static inline tables_t *tables(void) {
@@ -66,20 +68,35 @@ static inline void count_up(uint8_t *counter, size_t count) {
     *counter = (uint8_t)min_size(*counter + count, UINT8_MAX);
 }
 
+static inline void count_down(uint8_t *counter) {
+    *counter = (uint8_t)(*counter - (*counter > 0));
+}
+
 /* ---- Growth ---- */
 
 SLOW_PATH static void sweep(void) {
+    bool had_map = page_count != 0;
     quick_sweep();
+    if (had_map && page_count == 0)
+        bare_objects = 0;
     tables_t *counts = tables();
     for (size_t kind = 0; kind < KINDS; kind++)
         counts->refills[kind] /= 2;
     for (size_t pair = 0; pair < KINDS / 2; pair++)
-        counts->headers_paid[pair] -= counts->headers_paid[pair] > 0;
+        count_down(&counts->headers_paid[pair]);
 }
 
 SLOW_PATH static block_t *sweep_and_allocate(size_t size) {
     sweep();
     return fit_allocate(size);
+}
+
+SLOW_PATH static block_t *allocate_near_limit(size_t size) {
+    if (sweep_is_affordable())
+        sweep();
+    else
+        release_tagged();
+    return fit_allocate(size); /* what was released may have lengthened the top */
 }
 
 SLOW_PATH static block_t *allocate_first_block(size_t size) {
@@ -90,16 +107,13 @@ SLOW_PATH static block_t *allocate_first_block(size_t size) {
     return block;
 }
 
-/* Called when no free block has room for `size` bytes. If the heap cannot grow, any change to the
- * lists is worth a sweep. */
+/* Called when no free block has room for `size` bytes. */
 static ALWAYS_INLINE block_t *make_room(size_t size) {
     if (sweep_is_due())
         return sweep_and_allocate(size);
     if (top_end == (char *)fit_first_block())
         return allocate_first_block(size);
-    if (fit_reserve(size))
-        return fit_cut_top(size);
-    return lists_have_changed() ? sweep_and_allocate(size) : NULL;
+    return fit_reserve(size) ? fit_cut_top(size) : allocate_near_limit(size);
 }
 
 /* ---- Runs: many objects of one kind, cut from one block ---- */
@@ -142,7 +156,7 @@ static ALWAYS_INLINE block_t *take_run(run_t run, block_t *hole) {
     size_t room = hole ? block_size(hole) : top_size();
     if ((room < run.least || room > WIDE_HOLE) && sweep_is_due()) {
         sweep();
-        hole = fit_find(run.least, 1);
+        hole = fit_find(run.least, FIRST_FIT);
     }
     if (hole)
         return fit_cut(hole, run_length(run, block_size(hole)));
@@ -157,9 +171,9 @@ static ALWAYS_INLINE block_t *take_run(run_t run, block_t *hole) {
 /* Lists a run of tagged blocks but for the first, which it returns. `wanted` is the kind that the
  * request would have liked. */
 SLOW_PATH static void *refill_tagged(size_t kind, size_t wanted) {
-    release_list(&recent);
+    release_recent();
     run_t run = tagged_run(kind);
-    block_t *block = take_run(run, fit_find(run.least, 1));
+    block_t *block = take_run(run, fit_find(run.least, FIRST_FIT));
     if (!block)
         return NULL;
     uint32_t count = objects_in(run, block_size(block));
@@ -176,13 +190,14 @@ SLOW_PATH static void *refill_tagged(size_t kind, size_t wanted) {
     return payload_of(block);
 }
 
-/* The same with a new slab. Returns NULL while there are only holes too small for one, but not for
- * a tagged block: those would otherwise stay empty. */
+/* The same with a new slab, or NULL. If no hole can take a slab but one can take a tagged block,
+ * the answer is NULL too, so that the small holes fill up before the heap grows. */
 SLOW_PATH static void *refill_bare(size_t kind) {
-    release_list(&recent);
+    release_recent();
     run_t run = slab_run(kind);
-    block_t *hole = fit_find(run.least, 1);
-    block_t *slab = hole || !fit_find(size_of_kind(kind + 1), 1) ? take_run(run, hole) : NULL;
+    block_t *hole = fit_find(run.least, FIRST_FIT);
+    block_t *slab =
+        hole || !fit_find(size_of_kind(kind + 1), FIRST_FIT) ? take_run(run, hole) : NULL;
     if (!slab)
         return NULL;
     if (!slab_open(slab, kind)) {
@@ -230,7 +245,7 @@ SLOW_PATH static void make_tables(void) {
 }
 
 SLOW_PATH static void *search_for_block(size_t size) {
-    release_list(&recent);
+    release_recent();
     if (!small_limit && young_blocks > YOUTH)
         make_tables();
     block_t *block = fit_take(size);
@@ -267,7 +282,7 @@ static inline void give_back(size_t kind, void *payload) {
 static inline bool resize_block(block_t *block, size_t size) {
     size_t extra = size / REALLOC_SHARE / ALIGNMENT * ALIGNMENT;
     if (next_block(block) != top)
-        release_list(&recent);
+        release_recent();
     else if (size > block_size(block) && fit_resize(block, size + extra))
         return true;
     return fit_resize(block, size);
@@ -277,11 +292,17 @@ static inline size_t capacity_of(size_t kind) {
     return size_of_kind(kind) - (is_bare(kind) ? 0 : TAG_SIZE);
 }
 
-/* A block that was to shrink can stay as it is if there is nowhere to move it. */
+/* There was nowhere to move the block, but the search may have swept spares out of its way. */
+SLOW_PATH static void *stay_if_possible(void *payload, size_t kind, size_t request) {
+    bool fits = request <= capacity_of(kind) ||
+                (!is_bare(kind) && resize_block(block_of(payload), size_for(request, TAG_SIZE)));
+    return fits ? payload : NULL;
+}
+
 SLOW_PATH static void *relocate(void *payload, size_t kind, size_t request) {
     void *moved = mm_malloc(request);
     if (!moved)
-        return request > capacity_of(kind) ? NULL : payload;
+        return stay_if_possible(payload, kind, request);
     memcpy(moved, payload, min_size(capacity_of(kind), request));
     give_back(kind, payload);
     return moved;
@@ -299,9 +320,9 @@ SLOW_PATH static void *resize_or_relocate(void *payload, size_t kind, size_t req
 }
 
 static inline void *reallocate(void *payload, size_t kind, size_t capacity, size_t request) {
-    bool is_snug =
+    bool fits_well =
         request - 1 < capacity && capacity - request < MIN_BLOCK + capacity / REALLOC_SHARE;
-    return is_snug ? payload : resize_or_relocate(payload, kind, request);
+    return fits_well ? payload : resize_or_relocate(payload, kind, request);
 }
 
 /* ---- The interface ---- */

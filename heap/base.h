@@ -31,6 +31,13 @@ static const size_t MAX_REQUEST = 0x7fffffc0;
 /* For a step that is only fast as a part of its caller, where its arguments are constants. */
 #define ALWAYS_INLINE __attribute__((always_inline)) inline
 
+/* Returns `value`, but makes the compiler put it in a register here and forget where it came from.
+ */
+static inline size_t computed(size_t value) {
+    __asm__("" : "+r"(value));
+    return value;
+}
+
 /* What mm_heapwalk says of each piece of the heap. A spare object lies inside a used block. */
 enum { WALK_FREE, WALK_USED, WALK_SPARE };
 typedef void visitor_t(void *start, size_t size, int state);

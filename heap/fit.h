@@ -5,7 +5,7 @@
  *     free:  [ size|0 ][ next ][ back ]  ...           [ size|0 ]
  *
  * Free blocks lie in unsorted bins, four for each doubling of the size. A search looks at a few
- * blocks of one bin, or takes the first of a later one, so it comes close to best fit in bounded
+ * blocks of one bin, or takes the first of a later one, so it comes close to best fit in little
  * time. The table of bins is the caller's to provide. Until then there is a single bin, which costs
  * no space.
  *
@@ -24,8 +24,9 @@
 enum {
     BINS = 64,
     BIN_STEPS_LOG2 = 2,
-    SEARCH_LENGTH = 32, /* blocks looked at in one bin, at most */
-    SNUG_SHARE = 128,   /* a block is snug if it is no more than 1/128 too large */
+    BEST_FIT = 32, /* how many blocks of one bin a search may look at */
+    FIRST_FIT = 1,
+    SNUG_SHARE = 128, /* a block is snug if it is no more than 1/128 too large */
 };
 
 static block_t *top;
@@ -70,10 +71,10 @@ static inline void bin_remove(const block_t *block) {
 
 /* ---- Search ---- */
 
-/* The best of the first `length` blocks in a bin that has any, or the first that is snug. Stopping
+/* The best of the first `looks` blocks in a bin that has any, or the first that is snug. Stopping
  * at the first fit would grind the largest blocks down, and the heap would creep up to replace
  * them. */
-static ALWAYS_INLINE link_t best_in_bin(unsigned bin, size_t size, size_t length) {
+static ALWAYS_INLINE link_t best_in_bin(unsigned bin, size_t size, size_t looks) {
     link_t best = 0, link = bins[bin];
     uint32_t least_waste = (uint32_t)(UINT32_MAX - size); /* a block too small wraps above this */
     do {
@@ -81,18 +82,20 @@ static ALWAYS_INLINE link_t best_in_bin(unsigned bin, size_t size, size_t length
         best = waste < least_waste ? link : best;
         least_waste = waste < least_waste ? waste : least_waste;
         link = block_at(link)->next;
-    } while (--length && link && least_waste > size / SNUG_SHARE);
+    } while (--looks && link && least_waste > size / SNUG_SHARE);
     return best;
 }
 
-/* A free block of at least `size` bytes, or NULL: the best of the first `length` in the bin for
+/* A free block of at least `size` bytes, or NULL: the best of the first `looks` in the bin for
  * that size, or else the first in the next bin that has any, since all of those fit. */
-static ALWAYS_INLINE block_t *fit_find(size_t size, size_t length) {
+static ALWAYS_INLINE block_t *fit_find(size_t size, size_t looks) {
     unsigned bin = bin_of(size);
     uint64_t from_here = occupied >> bin;
     if (from_here & 1) {
-        /* The last bin has no upper bound, so no later one would make up for a miss there. */
-        link_t best = best_in_bin(bin, size, bin == last_bin ? SIZE_MAX : length);
+        /* The last bin has no upper bound, so no later one would make up for a miss there. It is
+         * searched whole: it has the few blocks of nearly 1 MiB and up, or all while it is alone.
+         */
+        link_t best = best_in_bin(bin, size, bin == last_bin ? SIZE_MAX : looks);
         if (best)
             return block_at(best);
         from_here--;
@@ -127,9 +130,9 @@ static inline block_t *fit_cut_top(size_t size) {
     return block;
 }
 
-/* A used block of at least `size` bytes from the space that the heap has, or NULL. */
+/* A used block of at least `size` bytes, or NULL. It never grows the heap. */
 static ALWAYS_INLINE block_t *fit_take(size_t size) {
-    block_t *block = fit_find(size, SEARCH_LENGTH);
+    block_t *block = fit_find(size, BEST_FIT);
     if (block)
         return fit_cut(block, size);
     return size <= top_size() ? fit_cut_top(size) : NULL;
@@ -170,6 +173,7 @@ static inline bool fit_reserve(size_t size) {
     return true;
 }
 
+/* Like fit_take, but grows the heap if it must. */
 static inline block_t *fit_allocate(size_t size) {
     block_t *block = fit_take(size);
     return block || !fit_reserve(size) ? block : fit_cut_top(size);

@@ -2,15 +2,16 @@
  *
  *     lists[4] --> [ hdr | link ... ] --> [ hdr | link ... ]      even kinds: tagged blocks
  *     lists[5] --> [ link ...       ] --> [ link ...       ]      odd kinds: bare objects in slabs
- *     recent   --> [ hdr | link ...               ] --> ...       blocks too large for a kind
+ *     recent   --> [ hdr | link ...               ] --> ...       blocks that have no other list
  *
- * A small request is "tagged" if its rounding leaves room for a header, and "bare" if not. At an
- * alignment of 16, 17 to 28 bytes are tagged and 29 to 32 are bare; all of them occupy 32.
+ * A "unit" is ALIGNMENT bytes. A small request's "kind" says how many units it occupies, and
+ * whether it is "tagged", with room for a header in its rounding, or "bare". At an alignment of 16,
+ * 17 to 28 bytes are tagged and 29 to 32 are bare; all of them occupy 32.
  *
  * Invariants
  *   - A "spare", which is what lies on a list, is still in use as far as the layers below know.
- *   - List k holds only objects of kind k.
- *   - weight_in - weight_out = the sum of the kinds of all objects on the lists */
+ *   - lists[k] holds only objects of kind k.
+ *   - weight_in - weight_out = the sum of the kinds of all objects in lists[] */
 #ifndef HEAP_QUICK_H
 #define HEAP_QUICK_H
 
@@ -18,14 +19,15 @@
 
 enum {
     MAX_SMALL = 512,
-    FIRST_KIND = 2, /* one unit, tagged */
-    KINDS = 2 * MAX_SMALL / ALIGNMENT + 3,
+    FIRST_KIND = 2,
+    KINDS = 2 * MAX_SMALL / ALIGNMENT + 3, /* the last holds MAX_SMALL bytes and a header */
 
     SWEEP_SHARE = 64,   /* spares of 1/64 of the heap are worth a sweep, */
     LEAST_SWEEP = 1024, /* and this many bytes more */
     SWEEP_COST = 32768, /* an empty sweep and the refills after it, in bytes of spares */
     TRAFFIC_FACTOR = 8, /* a sweep is cheap beside this many times as many bytes of requests */
-    CROWDED_SHARE = 4,  /* with 1/4 of the heap spare, walking all of it is the faster way */
+    URGENT_FACTOR = 64, /* when memory is short, a byte freed pays for sweeping this many */
+    CROWDED_SHARE = 4,  /* spares crowd a heap when they are 1/4 of it */
 
     MARKED = 4, /* a header's third flag, set only during such a walk */
 };
@@ -38,9 +40,10 @@ static link_t recent;
  * start again at each sweep, so what went out also tells how busy the program has been since. */
 static uint32_t weight_in, weight_out;
 static uint32_t weight_kept; /* by the last sweep, in slabs that it could not close */
+static link_t swept_end;     /* where the heap ended then */
 
 static inline void quick_init(void) {
-    kind_limit = recent = 0;
+    kind_limit = recent = swept_end = 0;
     weight_in = weight_out = weight_kept = 0;
 }
 
@@ -89,7 +92,7 @@ static inline void *pop(link_t *list) {
 }
 
 /* A block's way from one free to the next malloc is a chain of loads and stores, so each cycle here
- * counts. `computed` keeps the compiler from spending one on an address for the two to share. */
+ * counts. `computed` keeps the compiler from spending one on putting &lists[kind] in a register. */
 static inline void put_spare(size_t kind, void *payload) {
     weight_in += (uint32_t)kind;
     *(link_t *)payload = lists[kind];
@@ -117,14 +120,19 @@ static ALWAYS_INLINE void put_run(size_t kind, link_t first, uint32_t count) {
     weight_in += count * (uint32_t)kind;
 }
 
-/* Empties a list of blocks into the layer below, which merges them. */
-static inline void release_list(link_t *list) {
-    link_t rest = *list;
-    for (*list = 0; rest;)
+/* ---- Releasing blocks to the layer below, which merges them ---- */
+
+static inline void release_recent(void) {
+    link_t rest = recent;
+    for (recent = 0; rest;)
         fit_release(block_of(pop(&rest)));
 }
 
-/* ---- Sweeping ---- */
+static inline void release_tagged(void) {
+    for (size_t kind = FIRST_KIND; kind < kind_limit; kind += 2)
+        while (lists[kind])
+            fit_release(block_of(take_spare(kind)));
+}
 
 /* Releases as one block the marked ones that start at `row`. Returns the next used block. */
 static inline block_t *release_marked_row(block_t *row) {
@@ -137,9 +145,9 @@ static inline block_t *release_marked_row(block_t *row) {
     return next_used;
 }
 
-/* Blocks that are released in the order of their lists go in and out of the bins many times before
- * all neighbours have met. In order of address, each row of them goes in once. */
-static inline void release_by_address(void) {
+/* With release_tagged, blocks go in and out of the bins many times before all neighbours have met.
+ * In order of address, each row of them goes in once, but that takes a walk of the whole heap. */
+static inline void release_tagged_by_address(void) {
     for (size_t kind = FIRST_KIND; kind < kind_limit; kind += 2)
         while (lists[kind])
             block_of(pop(&lists[kind]))->header |= MARKED;
@@ -147,33 +155,54 @@ static inline void release_by_address(void) {
         block = block->header & MARKED ? release_marked_row(block) : next_block(block);
 }
 
-/* Gives back every spare block, and every slab that has only spare objects. */
+/* ---- Sweeping ---- */
+
+static inline size_t spare_bytes(void) {
+    return bytes_of_weight(weight_in - weight_out);
+}
+
+/* Releases every tagged spare, and every slab that has only spare objects. */
 static inline void quick_sweep(void) {
+    if (spare_bytes() > link_to(top) / CROWDED_SHARE)
+        release_tagged_by_address();
+    else
+        release_tagged();
     weight_kept = 0;
-    if (bytes_of_weight(weight_in - weight_out) > link_to(top) / CROWDED_SHARE)
-        release_by_address();
-    for (size_t kind = FIRST_KIND; kind < kind_limit; kind++) {
-        if (lists[kind] && is_bare(kind))
+    for (size_t kind = FIRST_KIND + 1; kind < kind_limit; kind += 2)
+        if (lists[kind])
             weight_kept += (uint32_t)kind * sweep_slabs(&lists[kind], size_of_kind(kind));
-        else if (lists[kind])
-            release_list(&lists[kind]);
-    }
     weight_in = weight_kept;
     weight_out = 0;
+    swept_end = link_to(top_end);
 }
 
-/* A sweep is due if it promises much space, or costs little beside the work done since the last.
- * It goes over what that one kept again, so new spares must pay for those too. */
-static inline bool sweep_is_due(void) {
+/* Strikes from what the last sweep kept whatever must have been used since. Returns the rest. */
+static inline size_t settle_kept(void) {
     uint32_t weight = weight_in - weight_out;
     weight_kept = weight < weight_kept ? weight : weight_kept;
-    size_t spare = bytes_of_weight(weight), kept = bytes_of_weight(weight_kept);
-    return spare - kept > link_to(top_end) / SWEEP_SHARE + LEAST_SWEEP + kept ||
-           bytes_of_weight(weight_out / TRAFFIC_FACTOR) > spare + SWEEP_COST;
+    return bytes_of_weight(weight_kept);
 }
 
-static inline bool lists_have_changed(void) {
-    return weight_in != weight_kept || weight_out != 0;
+/* What the last sweep kept is gone over again, so new spares must pay for that. If it crowds the
+ * heap, growth can pay too, because a few frees may have emptied all of those slabs. */
+static inline bool sweep_promises_much(void) {
+    size_t heap = link_to(top_end), kept = settle_kept();
+    if (spare_bytes() - kept > heap / SWEEP_SHARE + LEAST_SWEEP + kept)
+        return true;
+    return kept > heap / CROWDED_SHARE && heap - swept_end > kept / 2;
+}
+
+static inline bool sweep_is_cheap(void) {
+    return bytes_of_weight(weight_out / TRAFFIC_FACTOR) > spare_bytes() + SWEEP_COST;
+}
+
+static inline bool sweep_is_due(void) {
+    return sweep_promises_much() || sweep_is_cheap();
+}
+
+/* For a heap that cannot grow. Even then, a sweep for each failed request would be quadratic. */
+static inline bool sweep_is_affordable(void) {
+    return weight_in - weight_kept > weight_kept / URGENT_FACTOR;
 }
 
 /* ---- Inspection ---- */

@@ -16,10 +16,10 @@
 #include "heap/fit.h"
 
 enum {
-    PAGE = 1024,
+    PAGE = 1024,                   /* the map's own unit, and not the machine's */
     STEP = PAGE / (UINT8_MAX + 1), /* so that a place in a page takes one byte */
-    PAGE_END = UINT8_MAX,          /* no object starts in the last step, which is not aligned */
-    SLAB_OVERHEAD = ALIGNMENT,     /* the header and the tally */
+    PAGE_END = UINT8_MAX, /* as a gap's end, "no slab starts here": no object can be in this step */
+    SLAB_OVERHEAD = ALIGNMENT, /* the header and the tally */
 };
 
 /* The gap is measured in steps. A kind is the caller's name for the objects' size, and not 0. */
@@ -31,7 +31,7 @@ typedef struct {
 /* All 0, except while a sweep sorts a list of spare objects by slab. */
 typedef struct {
     uint16_t bytes; /* of those found in this slab so far */
-    uint16_t first; /* the last one found, as an offset in the slab */
+    uint16_t head;  /* of their list, as an offset in the slab */
 } tally_t;
 
 /* After the last page comes an empty one, which stands for all that the map does not reach. */
@@ -53,7 +53,7 @@ static inline tally_t *slab_tally(block_t *slab) {
 
 /* ---- The map ---- */
 
-/* Unlike link_to, it takes any pointer. */
+/* Unlike link_to, it takes NULL, which comes out far past the map. */
 static inline size_t offset_of(const void *payload) {
     return (uintptr_t)payload - (uintptr_t)heap_start;
 }
@@ -71,8 +71,8 @@ static inline void set_gap(page_t *page, unsigned start, unsigned end) {
     page->gap_length = (uint8_t)(end - start);
 }
 
-/* Every free comes through here, with any pointer or NULL, so there is only one branch to predict:
- * a place before the gap wraps around to one after it. */
+/* For a payload or NULL. Every free comes through here, so there is only one branch to predict: a
+ * place before the gap wraps around to one after it. */
 static inline bool is_in_slab(const void *payload) {
     size_t offset = offset_of(payload);
     const page_t *page = &pages[min_size(offset / PAGE, page_count)];
@@ -81,12 +81,6 @@ static inline bool is_in_slab(const void *payload) {
 
 static inline bool is_in_high_slab(size_t offset) {
     return step_of(offset) >= pages[offset / PAGE].gap_start;
-}
-
-/* Makes the compiler have the value in a register here, rather than later and only if needed. */
-static inline size_t computed(size_t value) {
-    __asm__("" : "+r"(value));
-    return value;
 }
 
 /* Which end of its page an object lies at cannot be predicted, so `computed` leads the compiler to
@@ -160,8 +154,8 @@ static inline void slab_close(block_t *slab) {
     }
 }
 
-/* Breaks a list of spare objects into one list for each slab. The last objects of those lists are
- * chained through their second words, and the first of them is returned. */
+/* Breaks a list of spare objects into one list for each slab. The tails of those lists are chained
+ * through their second words, and that chain is returned. */
 static inline link_t sort_by_slab(link_t object, size_t size) {
     link_t tails = 0;
     for (link_t next; object; object = next) {
@@ -169,7 +163,7 @@ static inline link_t sort_by_slab(link_t object, size_t size) {
         tally_t *tally = slab_tally(slab);
         link_t *words = link_at(object);
         next = words[0];
-        words[0] = link_to(slab) + tally->first;
+        words[0] = link_to(slab) + tally->head;
         words[1] = tails;
         tails = tally->bytes ? tails : object;
         *tally = (tally_t){(uint16_t)(tally->bytes + size), (uint16_t)(object - link_to(slab))};
@@ -191,7 +185,7 @@ static inline uint32_t sweep_slabs(link_t *list, size_t size) {
             continue;
         }
         words[0] = *list;
-        *list = link_to(slab) + tally.first;
+        *list = link_to(slab) + tally.head;
         *slab_tally(slab) = (tally_t){0, 0};
         kept += tally.bytes;
     }

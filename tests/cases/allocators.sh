@@ -30,6 +30,7 @@ unit placement mm-explicit.c "explicit " 13 6
 unit placement mm-tree.c "tree " 13 6
 unit pool ""
 unit tree ""
+unit hybrid -DALIGNMENT=16
 unit buddy ""
 
 if have_32_bits; then

@@ -34,6 +34,15 @@ awk 'BEGIN {
     print "a", id, 850000 }' >wide.rep
 within 12 "sweeps before it splits a wide hole" wide.rep
 
+# The first sweep must keep every slab, and then a few frees empty them all.
+awk 'BEGIN {
+    for (id = 0; id < 64000; id++) print "a", id, 32
+    for (i = 0; i < 64000; i++) if (i % 32) print "f", i
+    print "a", id, 100000; print "f", id++
+    for (i = 0; i < 64000; i += 32) print "f", i
+    for (i = 0; i < 500; i++) print "a", id++, 4000 }' >emptied.rep
+within 40 "finds slabs that a few frees have emptied" emptied.rep
+
 mdriver generate power-law --ops 1000000 --seed 3 -o churn.rep
 within 5 "does not creep upward under steady churn" churn.rep
 
@@ -54,10 +63,12 @@ for pattern in near-miss survivors creeping; do
     cat round round round round >few.rep
     cat few.rep few.rep few.rep few.rep few.rep >many.rep
     measure few.rep
-    few_heap=$heap few_accesses=$accesses
+    few_heap=$heap
     measure many.rep
     check "$pattern: 20 rounds need little more heap than 4" [ $((heap > 0 && heap < few_heap * 5 / 4)) -eq 1 ]
+    measure once.rep
+    once_accesses=$accesses
     mdriver generate $pattern --ops 200000 --seed 3 -o large.rep
     measure large.rep
-    check "$pattern: an op costs no more in a heap 40 times as large" [ $((accesses > 0 && accesses < few_accesses * 2)) -eq 1 ]
+    check "$pattern: an op costs no more in a heap 40 times as large" [ $((accesses > 0 && accesses < once_accesses * 3 / 2)) -eq 1 ]
 done
