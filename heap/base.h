@@ -31,8 +31,7 @@ static const size_t MAX_REQUEST = 0x7fffffc0;
 /* For a step that is only fast as a part of its caller, where its arguments are constants. */
 #define ALWAYS_INLINE __attribute__((always_inline)) inline
 
-/* Returns `value`, but makes the compiler put it in a register here and forget where it came from.
- */
+/* Returns `value`, but makes the compiler put it in a register here and forget its origin. */
 static inline size_t computed(size_t value) {
     __asm__("" : "+r"(value));
     return value;

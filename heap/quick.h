@@ -29,7 +29,7 @@ enum {
     URGENT_FACTOR = 64, /* when memory is short, a byte freed pays for sweeping this many */
     CROWDED_SHARE = 4,  /* spares crowd a heap when they are 1/4 of it */
 
-    MARKED = 4, /* a header's third flag, set only during such a walk */
+    MARKED = 4, /* a header's third flag, set only while a sweep walks a crowded heap */
 };
 
 static link_t *lists;
@@ -106,8 +106,7 @@ static inline void *take_spare(size_t kind) {
     return payload;
 }
 
-/* Lists `count` new objects from `first` on in order of address, which is the order that caches
- * like. */
+/* Lists `count` new objects from `first` on. They come out in order of address, as caches like. */
 static ALWAYS_INLINE void put_run(size_t kind, link_t first, uint32_t count) {
     link_t size = (link_t)size_of_kind(kind), next = lists[kind];
     for (link_t object = first + count * size; object != first; next = object) {
