@@ -13,9 +13,8 @@
  * refilled, and when the heap grows. Read heap/quick.h first.
  *
  * Invariants, besides those of the layers
- *   - A request is routed to the list of its own kind or, if bare, of the tagged kind a unit
- * larger.
- *   - The heap grows for a new block or run only once `recent` is merged and no sweep is due.
+ *   - A request is routed to its own kind or, if bare, to the tagged kind that is a unit larger.
+ *   - malloc grows the heap, for all but the map, only once `recent` is merged and no sweep is due.
  *
  * Cost
  *   O(1) amortized: a sweep is paid for by the requests and the growth before it. Realloc's copy is
