@@ -26,8 +26,7 @@ static bool is_well_placed(const char *payload, size_t size) {
            payload + size - 1 <= (char *)mem_heap_hi();
 }
 
-/* Magnitude ROUND gives a few round sizes, which is what makes an allocator set up pools for them.
- */
+/* Magnitude ROUND gives a few round sizes, for which an allocator may set up pools. */
 static size_t pick_size(uint64_t *random, unsigned most_log2) {
     return most_log2 == ROUND ? (size_t)8 << random_between(random, 0, 4)
                               : random_size(random, most_log2);
@@ -77,10 +76,10 @@ static void free_all(void) {
 
 /* Phases of different sizes, with everything freed in between, make allocators give space back. */
 static bool survives_phases(long ops) {
-    static const unsigned magnitudes[] = {5, 9, ROUND, 14, 4, ROUND, 7, 12};
+    static const unsigned magnitudes[] = {5, 9, 4, 14, 7, 12, ROUND, 14, ROUND};
     bool ok = start();
     for (size_t i = 0; ok && i < sizeof magnitudes / sizeof *magnitudes; i++) {
-        ok = churn(i, ops / 8, SLOTS, magnitudes[i], 97);
+        ok = churn(i, ops / 6, SLOTS, magnitudes[i], 97);
         if (i % 2 == 0)
             free_all();
     }
