@@ -74,8 +74,11 @@ tuning() {
 
 # shellcheck disable=SC2016
 held_out() {
-    gcc -O2 -g -I"$root" -S "$root/mm-binned.c" -o binned.s
-    record as as as binned.s -o binned.o
+    if gcc -O2 -g -I"$root" -S "$root/mm-binned.c" -o binned.s; then
+        record as as as binned.s -o binned.o
+    else
+        echo "skipped as: gcc did not make its input"
+    fi
     record awk awk awk '{ for (i = 1; i <= NF; i++) at[$i] = at[$i] " " NR } END { for (word in at) print word, at[word] }' text
     record find find find /usr/include -name '*.h' -size +1
     record openssl openssl openssl list -cipher-algorithms
