@@ -298,6 +298,7 @@ SLOW_PATH static void *stay_if_possible(void *payload, size_t kind, size_t reque
     return fits ? payload : NULL;
 }
 
+/* Unlike move_payload, it knows the kind, which spares a second look at the map. */
 SLOW_PATH static void *relocate(void *payload, size_t kind, size_t request) {
     void *moved = mm_malloc(request);
     if (!moved)
