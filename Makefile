@@ -8,6 +8,8 @@ PREFIX ?= /usr/local
 
 STANDARD := -std=c11 -D_XOPEN_SOURCE=700 -I.
 WARNINGS := -Wall -Wextra -Wno-missing-field-initializers
+# Before glibc 2.34, shm_open, dlsym and the threads' functions have libraries of their own.
+LIBRARIES := -lm -lrt -ldl -lpthread
 
 # What is linked with an allocator keeps these flags whatever CFLAGS says, so that timings compare.
 # It has no debug information, which is how the debugger tells the student's lines from ours.
@@ -21,7 +23,7 @@ HOST_SOURCES := $(SHARED_SOURCES) runner/calls.c preload/host.c preload/entry.c
 RECORDER_SOURCES := platform/linux.c preload/recorder.c preload/entry.c
 DRIVER_SOURCES := mdriver.c platform/linux.c $(sort $(wildcard driver/*.c driver/*/*.c))
 DRIVER_DEFINES := -DVERSION='"$(VERSION)"' -DDEFAULT_CC='"$(CC)"' \
-	-DRUNNER_FLAGS='"$(RUNNER_FLAGS)"' -DRUNNER_SOURCES='"$(RUNNER_SOURCES)"'
+	-DLIBRARIES='"$(LIBRARIES)"' -DRUNNER_FLAGS='"$(RUNNER_FLAGS)"' -DRUNNER_SOURCES='"$(RUNNER_SOURCES)"'
 
 # A reference is an mm-NAME.c that opens with "/* NAME: what it is" and stands on our headers.
 # Those that the lessons cover come first, in the lessons' order.
@@ -37,7 +39,7 @@ all: mdriver
 
 # Grading scripts run `make mdriver`, so that target brings all the rest with it.
 mdriver: $(DRIVER_SOURCES:%.c=build/driver/%.o) | $(PRODUCTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lm
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
 # Changes when the compiler or its flags do, so that everything is then built again.
 build/flags: FORCE
@@ -62,18 +64,18 @@ build/librunner.a build/libhost.a:
 	@$(AR) rcs $@ $^
 
 build/recorder.so: $(RECORDER_SOURCES:%.c=build/runner/%.o)
-	@$(CC) -shared -Wl,-z,now -o $@ $^
+	@$(CC) -shared -Wl,-z,now -o $@ $^ -Wl,--as-needed $(LIBRARIES)
 
 define runners_at
 build/runners/libc-$1: build/runner/runner/libc.o build/librunner.a
 	@mkdir -p $$(@D)
-	@$$(CC) -o $$@ $$^
+	@$$(CC) -o $$@ $$^ -Wl,--as-needed $$(LIBRARIES)
 
 build/runners/%-$1: mm-%.c runner/reference.c build/librunner.a $$(wildcard heap/*.h) $$(wildcard mm-implicit.c)
 	@mkdir -p $$(@D)
 	@echo "$$(CC) $$< (alignment $1)"
 	@$$(CC) $$(STANDARD) -O2 $$(WARNINGS) -DWITHOUT_MM_H -DALIGNMENT=$1 -DREFERENCE_SOURCE='"$$<"' \
-		-o $$@ runner/reference.c build/librunner.a
+		-o $$@ runner/reference.c build/librunner.a -Wl,--as-needed $$(LIBRARIES)
 endef
 $(eval $(call runners_at,8))
 $(eval $(call runners_at,16))

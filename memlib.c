@@ -59,6 +59,7 @@ size_t mem_pagesize(void) {
 }
 
 void mem_reset_brk(void) {
+    mem_arena.earlier_peak = mem_arena_peak();
     mem_arena.size = 0;
 }
 

@@ -20,7 +20,7 @@ for folder in ${TRACES:-}; do
     ln -s "$(cd "$folder" && pwd)" "$WORK/extra/$(basename "$folder")"
 done
 
-[ $# -gt 0 ] || set -- commands scaling class allocators
+[ $# -gt 0 ] || set -- commands scaling class load allocators
 cd "$WORK"
 for part; do
     echo

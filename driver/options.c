@@ -12,7 +12,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum kind { FLAG, TEXT, NUMBER, SIZE, FRACTION, RANGE, TRACE, CHECKED_TRACE, LEVEL, MORE_VERBOSE };
+enum kind {
+    FLAG,
+    TEXT,
+    NUMBER,
+    SIZE,
+    FRACTION,
+    RANGE,
+    SPEED,
+    TRACE,
+    CHECKED_TRACE,
+    LEVEL,
+    MORE_VERBOSE
+};
 
 enum {
     FOR_TRACES = FOR_SCORE | FOR_DEBUG | FOR_EXPLAIN | FOR_REPORT | FOR_GRADE,
@@ -66,7 +78,9 @@ static const struct row ROWS[] = {
     {"util-weight", "W", FRACTION, AT(util_weight), FOR_MARKS, "the share of the score that utilization has, 0 to 1", 0, 1},
     {"util-range", "LO:HI", RANGE, AT(util_range), FOR_MARKS, "no points at LO and all at HI, such as 0.55:0.74", 0, 1},
     {"speed-range", "LO:HI", RANGE, AT(speed_range), FOR_MARKS, "the same in Kops/s, or as 0.2x:0.5x of libc", 0, 1e9},
-    {"speed-by", "HOW", TEXT, AT(speed_by), FOR_SCORE | FOR_GRADE, "clock, libc (the ratio to it) or accesses (to the heap)", 0, 0},
+    {"reference-speed", "R", SPEED, AT(reference), FOR_MARKS, "that of the course's reference program: Kops/s, or as 0.4x of libc", 1e-6, 1e9},
+    {"checkpoint-speed", "R", SPEED, AT(checkpoint_reference), FOR_MARKS, "the same for the checkpoint", 1e-6, 1e9},
+    {"speed-by", "HOW", TEXT, AT(speed_by), FOR_MARKS, "libc (the ratio to it, and the default), clock or accesses (to the heap)", 0, 0},
     {"globals-limit", "SIZE", SIZE, AT(globals_limit), FOR_MARKS | FOR_DEBUG | REPLAYED, "the most global data that is allowed", 1, 0x1p40},
     {"gradescope", "FILE", TEXT, AT(gradescope), FOR_SCORE, "write Gradescope's results.json", 0, 0},
     {"autolab", NULL, FLAG, AT(for_autolab), FOR_SCORE, "confine the file as grade does, and end with Autolab's JSON", 0, 0},
@@ -74,7 +88,7 @@ static const struct row ROWS[] = {
     {"g", NULL, FLAG, AT(grader_lines), FOR_SCORE, "end with the correct: and perfidx: lines", 0, 0},
     {"a", NULL, FLAG, AT(skip_team), FOR_SCORE, "do not print the team", 0, 0},
     {"c", "FILE", CHECKED_TRACE, 0, FOR_SCORE, "only check this trace", 0, 0},
-    {"s", "SECS", NUMBER, AT(timeout), FOR_SCORE | FOR_GRADE, "give an allocator this long in all; 0 for no limit", 0, 1e6},
+    {"s", "SECS", NUMBER, AT(timeout), FOR_SCORE | FOR_GRADE, "give an allocator this much CPU time in all; 0 for no limit", 0, 1e6},
     {"d", "N", NUMBER, AT(debug_level), FOR_SCORE, "0 skips the payload checks, 1 is usual, 2 is -D", 0, 2},
     {"D", NULL, FLAG, AT(call_checker), FOR_SCORE, "call the allocator's checker after every request", 0, 0},
     {"q", NULL, FLAG, AT(quiet), FOR_SCORE | FOR_GRADE, "do not call CS107's validate_heap", 0, 0},
@@ -181,6 +195,11 @@ static void store(struct options *options, const struct row *row, const char *va
         *(struct fraction *)field = (struct fraction){true, parse_fraction(row, value)};
     } else if (row->kind == RANGE) {
         *(struct range *)field = parse_range(row, value);
+    } else if (row->kind == SPEED) {
+        bool is_relative = ends_with(value, "x");
+        *(struct speed *)field = (struct speed){
+            parse_fraction(row, format("%.*s", (int)strlen(value) - is_relative, value)),
+            is_relative};
     } else if (row->kind == MORE_VERBOSE) {
         options->verbosity = 2;
     } else {

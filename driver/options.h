@@ -44,6 +44,7 @@ struct options {
     struct number alignment, bits, heap_limit, globals_limit, seed, ops, time, restart_every, dump;
     struct fraction scale, util_weight;
     struct range util_range, speed_range;
+    struct speed reference, checkpoint_reference;
 
     /* The courses' own flags */
     unsigned verbosity;

@@ -1,7 +1,7 @@
 /* A list that outlives the program. Each run adds its arguments, and prints all that is there:
  *
- *     cc -I. -o journal examples/journal.c mm-binned.c heapfile/heapfile.c memlib.c
- * platform/linux.c
+ *     cc -I. -o journal examples/journal.c mm-binned.c heapfile/heapfile.c memlib.c \
+ *         platform/linux.c -lrt -ldl
  *     ./journal notes.heap first second
  *     ./journal notes.heap third */
 #include "heapfile/heapfile.h"

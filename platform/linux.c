@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <malloc.h>
 #include <sched.h>
@@ -17,6 +18,11 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+enum { WIPE_ON_FORK = 18, POPULATE_WRITE = 23, CLOSE_ON_EXEC = 1 }; /* newer than some libcs */
+#ifndef SYS_memfd_create
+#define SYS_memfd_create (sizeof(long) == 8 ? 319 : 356) /* only x86's headers are that old */
+#endif
+
 void *platform_reserve(void *hint, size_t bytes) {
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
     void *mapping = mmap(hint, bytes, PROT_READ | PROT_WRITE, flags, -1, 0);
@@ -26,18 +32,54 @@ void *platform_reserve(void *hint, size_t bytes) {
 void *platform_reserve_unshared(size_t bytes) {
     void *memory = platform_reserve(NULL, bytes);
     if (memory)
-        madvise(memory, bytes, MADV_WIPEONFORK);
+        madvise(memory, bytes, WIPE_ON_FORK);
     return memory;
 }
 
 void platform_map_pages(void *start, size_t bytes) {
-    enum { POPULATE_WRITE = 23 }; /* from madvise(2); newer than some libcs */
     size_t into_page = (uintptr_t)start % (size_t)sysconf(_SC_PAGESIZE);
     madvise((char *)start - into_page, bytes + into_page, POPULATE_WRITE);
 }
 
+/* A page that is not resident may be in swap, so those are dropped and not skipped. */
+static void zero_pages(char *start, size_t count, size_t page, const unsigned char *resident) {
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && (resident[end] & 1) == (resident[first] & 1))
+            end++;
+        size_t bytes = (end - first) * page;
+        if (resident[first] & 1 || madvise(start + first * page, bytes, MADV_DONTNEED) != 0)
+            memset(start + first * page, 0, bytes);
+    }
+}
+
+void platform_zero(void *start, size_t bytes) {
+    unsigned char resident[4096];
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), pages = bytes / page;
+    for (size_t done = 0, count; done < pages; done += count) {
+        count = pages - done < sizeof resident ? pages - done : sizeof resident;
+        memset(resident, 0, count);
+        mincore((char *)start + done * page, count * page, resident);
+        zero_pages((char *)start + done * page, count, page, resident);
+    }
+    memset((char *)start + pages * page, 0, bytes % page);
+}
+
+size_t platform_usable_size(void *block) {
+    return malloc_usable_size(block);
+}
+
+/* proc(5): "PID (NAME) STATE ...", where the name may hold anything. */
+bool platform_is_asleep(pid_t pid) {
+    char path[32], line[64] = "";
+    snprintf(path, sizeof path, "/proc/%ld/stat", (long)pid);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    const char *name_end = read(fd, line, sizeof line - 1) > 0 ? strrchr(line, ')') : NULL;
+    close(fd);
+    return name_end && strncmp(name_end, ") S", 3) == 0;
+}
+
 int platform_memory_file(void) {
-    return memfd_create("mdriver", MFD_CLOEXEC);
+    return (int)syscall(SYS_memfd_create, "mdriver", CLOSE_ON_EXEC);
 }
 
 void platform_descriptor_path(int fd, char *path, size_t size) {
@@ -113,61 +155,40 @@ struct filter_step {
     uint32_t operand;
 };
 
-enum { LOAD_WORD = 0x20, JUMP_IF_EQUAL = 0x15, RETURN = 0x06, MODE_FILTER = 2 };
+enum { LOAD_WORD = 0x20, JUMP_IF_EQUAL = 0x15, JUMP_IF_ANY = 0x45, RETURN = 0x06, MODE_FILTER = 2 };
 enum { CALL_NUMBER_OFFSET = 0, ARCHITECTURE_OFFSET = 4, FIRST_ARGUMENT_OFFSET = 16 };
-static const uint32_t ALLOW = 0x7fff0000, KILL_PROCESS = 0x80000000, FAIL_WITH = 0x00050000;
+static const uint32_t ALLOW = 0x7fff0000, KILL_PROCESS = 0x80000000, REFUSE = 0x00050000 | EPERM;
 
+/* clang-format off */
 static const uint32_t ALLOWED_CALLS[] = {
-    SYS_read,
-    SYS_write,
-    SYS_writev,
-    SYS_close,
-    SYS_dup3,
-    SYS_brk,
-    SYS_munmap,
-    SYS_mremap,
-    SYS_mprotect,
-    SYS_madvise,
-    SYS_exit,
-    SYS_exit_group,
-    SYS_getpid,
-    SYS_gettid,
-    SYS_getrandom,
-    SYS_futex,
-    SYS_sched_yield,
-    SYS_rt_sigaction,
-    SYS_nanosleep,
-    SYS_rt_sigprocmask,
-    SYS_sigaltstack,
-    SYS_rt_sigreturn,
-    SYS_restart_syscall,
-    SYS_getrusage,
-    SYS_times,
-#ifdef __i386__
-    SYS_mmap2,
-    SYS_sigreturn,
-    SYS_clock_gettime64,
-    SYS_clock_nanosleep_time64,
+    SYS_read, SYS_write, SYS_writev, SYS_close, SYS_dup3,
+    SYS_brk, SYS_munmap, SYS_mremap, SYS_mprotect, SYS_madvise, SYS_mincore,
+    SYS_exit, SYS_exit_group, SYS_getpid, SYS_gettid, SYS_futex, SYS_sched_yield,
+    SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_sigaltstack, SYS_rt_sigreturn, SYS_restart_syscall,
+    SYS_nanosleep, SYS_clock_nanosleep, SYS_clock_gettime, SYS_gettimeofday, SYS_getrusage, SYS_times,
+#if defined(__i386__)
+    SYS_mmap2, SYS_dup2, SYS_time, SYS_sigreturn,
+    355, 403, 407, /* getrandom, clock_gettime64 and clock_nanosleep_time64, which old headers lack */
+#elif defined(__x86_64__)
+    SYS_mmap, SYS_dup2, SYS_time, 318, /* getrandom */
 #else
-    SYS_mmap,
-#endif
-    SYS_clock_gettime,
-    SYS_clock_nanosleep,
-    SYS_gettimeofday,
-#ifdef SYS_dup2
-    SYS_dup2,
+    SYS_mmap, SYS_getrandom,
 #endif
 };
 
-/* libc makes these on its own, in printf and qsort, and copes when they fail. */
+/* libc makes these on its own, in printf, perror, qsort and sysconf, and copes when they fail. */
 static const uint32_t REFUSED_CALLS[] = {
-    SYS_ioctl,   SYS_statx,     SYS_fstat, SYS_sysinfo,
-#ifdef __i386__
-    SYS_fstat64, SYS_fstatat64,
+    SYS_ioctl, SYS_fstat, SYS_sysinfo, SYS_dup, SYS_fcntl, SYS_lseek, SYS_fsync, SYS_prlimit64,
+    SYS_sched_getaffinity,
+#if defined(__i386__)
+    SYS_fstat64, SYS_fstatat64, SYS_stat64, SYS_fcntl64, SYS__llseek, SYS_ugetrlimit, 383, /* statx */
+#elif defined(__x86_64__)
+    SYS_newfstatat, SYS_stat, SYS_getrlimit, 332, /* statx */
 #else
-    SYS_newfstatat,
+    SYS_newfstatat, SYS_statx,
 #endif
 };
+/* clang-format on */
 
 static struct filter_step *add_rules(struct filter_step *step, const uint32_t *calls, size_t count,
                                      uint32_t verdict) {
@@ -178,32 +199,47 @@ static struct filter_step *add_rules(struct filter_step *step, const uint32_t *c
     return step;
 }
 
+/* A call whose verdict depends on a test of one argument. */
+static struct filter_step *add_test(struct filter_step *step, uint32_t call, uint32_t argument,
+                                    struct filter_step test, uint32_t verdict) {
+    *step++ = (struct filter_step){JUMP_IF_EQUAL, 0, 4, call};
+    *step++ = (struct filter_step){LOAD_WORD, 0, 0, FIRST_ARGUMENT_OFFSET + 8 * argument};
+    *step++ = test;
+    *step++ = (struct filter_step){RETURN, 0, 0, verdict};
+    *step++ = (struct filter_step){RETURN, 0, 0, KILL_PROCESS};
+    return step;
+}
+
 bool platform_confine(void) {
     enum {
         ALLOWED = sizeof ALLOWED_CALLS / sizeof *ALLOWED_CALLS,
         REFUSED = sizeof REFUSED_CALLS / sizeof *REFUSED_CALLS,
-        PREAMBLE = 10,
+        PREAMBLE = 4,
+        TESTS = 4 * 5,
     };
-    struct filter_step steps[PREAMBLE + 2 * (ALLOWED + REFUSED) + 1] = {
+    struct filter_step steps[PREAMBLE + 2 * (ALLOWED + REFUSED) + TESTS + 1] = {
         {LOAD_WORD, 0, 0, ARCHITECTURE_OFFSET},
         {JUMP_IF_EQUAL, 1, 0, AUDIT_ARCHITECTURE},
         {RETURN, 0, 0, KILL_PROCESS},
         {LOAD_WORD, 0, 0, CALL_NUMBER_OFFSET},
-        /* A process may signal itself, as abort does, and no other. */
-        {JUMP_IF_EQUAL, 1, 0, SYS_tgkill},
-        {JUMP_IF_EQUAL, 0, 4, SYS_tkill},
-        {LOAD_WORD, 0, 0, FIRST_ARGUMENT_OFFSET},
-        {JUMP_IF_EQUAL, 0, 1, (uint32_t)getpid()},
-        {RETURN, 0, 0, ALLOW},
-        {RETURN, 0, 0, KILL_PROCESS},
     };
     struct filter_step *step = add_rules(steps + PREAMBLE, ALLOWED_CALLS, ALLOWED, ALLOW);
-    step = add_rules(step, REFUSED_CALLS, REFUSED, FAIL_WITH | EPERM);
-    *step = (struct filter_step){RETURN, 0, 0, KILL_PROCESS};
+    step = add_rules(step, REFUSED_CALLS, REFUSED, REFUSE);
+    /* A process may signal itself, as abort does, and no other. */
+    struct filter_step is_self = {JUMP_IF_EQUAL, 0, 1, (uint32_t)getpid()};
+    step = add_test(step, SYS_tgkill, 0, is_self, ALLOW);
+    step = add_test(step, SYS_tkill, 0, is_self, ALLOW);
+    /* libc looks for files to read in ctime and backtrace, and does without them. */
+    struct filter_step only_reads = {JUMP_IF_ANY, 1, 0, O_WRONLY | O_RDWR | O_CREAT | O_TRUNC};
+    step = add_test(step, SYS_openat, 2, only_reads, REFUSE);
+#ifdef SYS_open
+    step = add_test(step, SYS_open, 1, only_reads, REFUSE);
+#endif
+    *step++ = (struct filter_step){RETURN, 0, 0, KILL_PROCESS};
     struct {
         unsigned short length;
         struct filter_step *steps;
-    } program = {sizeof steps / sizeof *steps, steps};
+    } program = {(unsigned short)(step - steps), steps};
     return prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) == 0 &&
            prctl(PR_SET_SECCOMP, (long)MODE_FILTER, &program) == 0;
 }

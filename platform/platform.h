@@ -16,6 +16,16 @@ void *platform_reserve_unshared(size_t bytes);
 /* Has pages mapped in one go, which is cheaper than a fault on each. Only a hint. */
 void platform_map_pages(void *start, size_t bytes);
 
+/* Zeroes reserved memory from the start of a page on. Pages that were never touched stay free of
+ * cost, and the others stay mapped. */
+void platform_zero(void *start, size_t bytes);
+
+/* The size of a block from libc's malloc. */
+size_t platform_usable_size(void *block);
+
+/* Whether a process waits of its own accord, and not because it is stopped or has no core. */
+bool platform_is_asleep(pid_t pid);
+
 /* A file that lives in memory and has no name, so that it cannot be left behind. -1 on failure. */
 int platform_memory_file(void);
 

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 #pragma GCC visibility push(default)
@@ -23,38 +24,49 @@ void *pvalloc(size_t size);
 size_t malloc_usable_size(void *payload);
 #pragma GCC visibility pop
 
-enum { SPARE_SIZE = 1 << 20, SPARE_ALIGNMENT = 16 };
-enum place { OUTSIDE, IN_BACKEND, IN_FORK };
+enum { FORK_PATIENCE_NS = 1000000, MAX_POSTPONED = 1024 };
+enum place { OUTSIDE, IN_BACKEND, IN_FORK, SHUT_OUT };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local enum place place __attribute__((tls_model("initial-exec")));
 static struct board *board;
 static struct process_entry *self;
 static unsigned depth;
+static atomic_bool is_forking;
+static void *_Atomic postponed_frees[MAX_POSTPONED];
 
-/* ---- Spare memory ----
- * For the few nested calls that the backend cannot take, as from dlsym or a student's printf. It is
- * never freed. */
+/* ---- Spare blocks ----
+ * For the few calls that the backend cannot take: a nested one, as from dlsym or a student's
+ * printf, or one that a fork is waiting for. Each is a mapping of its own.
+ *
+ *     [ unused ][ seal, size ][ payload, half a page in ... ] */
 
-static _Alignas(SPARE_ALIGNMENT) char spare[SPARE_SIZE];
-static size_t spare_used;
+enum { SPARE_OFFSET = 2048, SMALLEST_PAGE = 4096 };
+static const uintptr_t SEAL = (uintptr_t)0x9e3779b97f4a7c15;
 
-static bool is_spare(const void *payload) {
-    return (uintptr_t)payload - (uintptr_t)spare < SPARE_SIZE;
+struct spare {
+    uintptr_t seal;
+    size_t size;
+};
+
+static struct spare *spare_of(void *payload) {
+    return (struct spare *)payload - 1;
 }
 
-static size_t *spare_size_of(void *payload) {
-    return (size_t *)payload - 1;
+static bool is_spare(void *payload) {
+    return (uintptr_t)payload % SMALLEST_PAGE == SPARE_OFFSET &&
+           spare_of(payload)->seal == (SEAL ^ (uintptr_t)payload);
 }
 
 static void *take_spare(size_t size, size_t alignment) {
-    size_t start =
-        (spare_used + sizeof(size_t) + SPARE_ALIGNMENT - 1) & ~(size_t)(SPARE_ALIGNMENT - 1);
-    if (alignment > SPARE_ALIGNMENT || start >= SPARE_SIZE || size >= SPARE_SIZE - start)
+    char *mapping = alignment <= SPARE_OFFSET && size < PTRDIFF_MAX
+                        ? platform_reserve(NULL, SPARE_OFFSET + size)
+                        : NULL;
+    if (!mapping)
         return NULL;
-    spare_used = start + size;
-    *spare_size_of(spare + start) = size;
-    return spare + start;
+    char *payload = mapping + SPARE_OFFSET;
+    *spare_of(payload) = (struct spare){SEAL ^ (uintptr_t)payload, size};
+    return payload;
 }
 
 /* ---- Processes and threads ---- */
@@ -69,9 +81,11 @@ static struct board *open_board(void) {
     return mapping == MAP_FAILED ? NULL : mapping;
 }
 
+/* Opening a file is a cancellation point, and a thread must not end with the lock held. */
 static void sign_in(bool forked) {
     static struct process_entry unlisted;
-    int saved_errno = errno;
+    int saved_errno = errno, cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     if (!forked)
         board = open_board();
     uint64_t number = board ? ++board->process_count : 0;
@@ -79,15 +93,33 @@ static void sign_in(bool forked) {
     self->pid = getpid();
     strncpy(self->name, platform_program_name(), NAME_SIZE - 1);
     backend_start(board, self, number, forked);
+    pthread_setcancelstate(cancel_state, NULL);
     errno = saved_errno;
 }
 
-/* Returns where this thread was, for leave. In a fork it holds the lock already. */
+/* A fork holds our lock while it takes libc's own, such as those of stdio. A thread that holds one
+ * of those may be waiting here, so no thread waits long for a fork. Nor does a child wait for a
+ * thread that stayed with its parent. */
+static bool take_lock(void) {
+    if (pthread_mutex_trylock(&lock) == 0)
+        return true;
+    do {
+        struct timespec end;
+        clock_gettime(CLOCK_REALTIME, &end);
+        end.tv_nsec += FORK_PATIENCE_NS;
+        end = (struct timespec){end.tv_sec + end.tv_nsec / 1000000000, end.tv_nsec % 1000000000};
+        if (pthread_mutex_timedlock(&lock, &end) == 0)
+            return true;
+    } while (!is_forking && (!self || self->pid == getpid()));
+    return false;
+}
+
+/* Returns where this thread was, for leave; or SHUT_OUT if it must do without the backend. */
 static enum place enter(void) {
     enum place before = place;
+    if (before == OUTSIDE ? !take_lock() : before == IN_BACKEND && !backend_is_reentrant())
+        return SHUT_OUT;
     place = IN_BACKEND;
-    if (before == OUTSIDE)
-        pthread_mutex_lock(&lock);
     depth++;
     if (!self)
         sign_in(false);
@@ -105,24 +137,43 @@ bool is_nested_call(void) {
     return depth > 1;
 }
 
-static bool must_avoid_backend(void) {
-    return place == IN_BACKEND && !backend_is_reentrant();
+static void postpone_free(void *payload) {
+    for (size_t i = 0; i < MAX_POSTPONED && payload; i++)
+        payload = atomic_exchange(&postponed_frees[i], payload);
 }
 
-/* No other thread may be half way through a call when the heap is copied. */
+/* No other thread may be half way through a call when a lab allocator's heap is copied. libc sees
+ * to that for its own. */
 static void before_fork(void) {
-    enter();
+    if (backend_is_reentrant())
+        return;
+    while (enter() == SHUT_OUT) /* by another thread's fork */
+        continue;
     place = IN_FORK;
+    is_forking = true;
+}
+
+static void end_fork(void) {
+    is_forking = false;
+    leave(OUTSIDE);
+    for (size_t i = 0; i < MAX_POSTPONED; i++)
+        if (postponed_frees[i])
+            free(atomic_exchange(&postponed_frees[i], NULL));
 }
 
 static void after_fork_in_parent(void) {
-    leave(OUTSIDE);
+    if (place == IN_FORK)
+        end_fork();
 }
 
+/* The thread that held the lock may not have come along. */
 static void after_fork_in_child(void) {
+    pthread_mutex_init(&lock, NULL);
+    pthread_mutex_lock(&lock);
     place = IN_BACKEND;
+    depth = 1;
     sign_in(true);
-    leave(OUTSIDE);
+    end_fork();
 }
 
 __attribute__((constructor)) static void start(void) {
@@ -139,9 +190,9 @@ static void *fail_with(int error) {
 }
 
 static void *allocate(size_t size, size_t alignment, bool zeroed) {
-    if (must_avoid_backend())
-        return take_spare(size, alignment);
     enum place before = enter();
+    if (before == SHUT_OUT)
+        return take_spare(size, alignment);
     void *payload = backend_allocate(size, alignment, zeroed);
     self->requests += !is_nested_call();
     leave(before);
@@ -159,26 +210,36 @@ void *calloc(size_t count, size_t size) {
 }
 
 void free(void *payload) {
-    if (!payload || is_spare(payload) || must_avoid_backend())
+    if (!payload)
         return;
     int saved_errno = errno;
-    enum place before = enter();
-    backend_release(payload);
-    self->requests += !is_nested_call();
-    leave(before);
+    enum place before;
+    if (is_spare(payload)) {
+        munmap((char *)payload - SPARE_OFFSET, SPARE_OFFSET + spare_of(payload)->size);
+    } else if ((before = enter()) == SHUT_OUT) {
+        postpone_free(payload);
+    } else {
+        backend_release(payload);
+        self->requests += !is_nested_call();
+        leave(before);
+    }
     errno = saved_errno;
 }
 
 size_t malloc_usable_size(void *payload) {
     if (!payload)
         return 0;
-    return is_spare(payload) ? *spare_size_of(payload) : backend_usable_size(payload);
+    return is_spare(payload) ? spare_of(payload)->size : backend_usable_size(payload);
 }
 
 static void *copy_to_new_block(void *payload, size_t size) {
     size_t old_size = malloc_usable_size(payload);
     void *moved = malloc(size);
-    return moved ? memcpy(moved, payload, old_size < size ? old_size : size) : NULL;
+    if (moved) {
+        memcpy(moved, payload, old_size < size ? old_size : size);
+        free(payload);
+    }
+    return moved;
 }
 
 void *realloc(void *payload, size_t size) {
@@ -188,9 +249,9 @@ void *realloc(void *payload, size_t size) {
         free(payload);
         return NULL;
     }
-    if (is_spare(payload) || must_avoid_backend())
+    enum place before = is_spare(payload) ? SHUT_OUT : enter();
+    if (before == SHUT_OUT)
         return copy_to_new_block(payload, size);
-    enum place before = enter();
     void *resized = backend_resize(payload, size);
     self->requests += !is_nested_call();
     leave(before);

@@ -39,7 +39,7 @@ static void account(uint64_t freed, uint64_t allocated) {
     if (live_bytes > self->peak_payload)
         self->peak_payload = live_bytes;
     if (!allocator->owns_segment)
-        self->heap_size = mem_arena.size;
+        self->heap_size = mem_arena_peak();
 }
 
 void backend_start(struct board *board, struct process_entry *entry, uint64_t number, bool forked) {

@@ -3,6 +3,7 @@
 #include "preload/backend.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <signal.h>
 #include <string.h>
 #include <time.h>
@@ -20,14 +21,17 @@ static struct board *board; /* NULL unless this process is being recorded */
 static uint64_t written, room_until;
 static bool *is_same_process; /* false in a child that was forked behind pthread_atfork's back */
 
+/* Sleeping is a cancellation point, which malloc must not be: the lock is held. */
 static bool wait_for_room(void) {
-    int saved_errno = errno;
+    int saved_errno = errno, cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     bool is_wanted;
     while ((is_wanted = !board->closed) && (room_until = board->read + RING_SIZE) == written) {
         if (kill((pid_t)board->driver_pid, 0) != 0 && errno == ESRCH)
             board->closed = true;
         nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
     }
+    pthread_setcancelstate(cancel_state, NULL);
     errno = saved_errno;
     return is_wanted;
 }

@@ -11,8 +11,9 @@ enum { ARENA_SLACK = 64 * 1024 };
 
 struct arena {
     char *start;
-    size_t size;  /* up to the break */
-    size_t limit; /* the most that `size` may become */
+    size_t size;         /* up to the break */
+    size_t earlier_peak; /* the most that it was before the allocator last emptied it */
+    size_t limit;        /* the most that `size` may become */
 
     uint64_t calls;             /* of mem_sbrk */
     uint64_t refuse_from;       /* if not 0, this call and all later ones fail */
@@ -25,6 +26,11 @@ struct arena {
 };
 
 extern struct arena mem_arena;
+
+/* The high-water mark, by which utilization is measured. */
+static inline size_t mem_arena_peak(void) {
+    return mem_arena.size > mem_arena.earlier_peak ? mem_arena.size : mem_arena.earlier_peak;
+}
 
 /* Maps a zeroed, empty heap that may grow to `limit` bytes. */
 bool mem_arena_open(size_t limit);

@@ -5,6 +5,7 @@
 bool call_init(const struct mdriver_allocator *allocator) {
     mdriver_function *init = allocator->init.function;
     mem_arena.size = allocator->owns_segment ? mem_arena.limit : 0;
+    mem_arena.earlier_peak = 0;
     if (!init)
         return true;
     if (allocator->owns_segment)

@@ -216,7 +216,8 @@ static bool checker_is_due(uint64_t index) {
 
 static void look_past_break(uint64_t index) {
     static const char zeros[PAST_BREAK_WINDOW];
-    if (job->outcome.past_break_op || job->progress.pass > 0 || job->task.watch)
+    if (job->outcome.past_break_op || job->progress.pass > 0 || job->task.watch ||
+        mem_arena.earlier_peak)
         return;
     if (memcmp(mem_arena.start + mem_arena.size, zeros, sizeof zeros) != 0)
         job->outcome.past_break_op = index + 1;
@@ -227,7 +228,7 @@ static void after_request(const struct live_block *slot, uint64_t index) {
     if (job->task.keeps_placements) {
         struct placement *placements = job_appendix(job, &job->task);
         placements[index] = (struct placement){
-            offset_of(slot), allocator->owns_segment ? job->outcome.heap_size : mem_arena.size};
+            offset_of(slot), allocator->owns_segment ? job->outcome.heap_size : mem_arena_peak()};
     }
     bool calibrates = index == 0 && job->task.checker_period && checker_needs_calibrating();
     if (calibrates || checker_is_due(index))
@@ -275,7 +276,7 @@ static void verify_live_blocks(void) {
 static void finish_pass(void) {
     verify_live_blocks();
     if (!allocator->owns_segment)
-        job->outcome.heap_size = mem_arena.size;
+        job->outcome.heap_size = mem_arena_peak();
     job->outcome.sbrk_calls = mem_arena.calls;
     watch_end_of_pass();
     for (uint64_t slot = 1; slot < job->task.slot_count; slot++) {

@@ -33,8 +33,47 @@ HOOK(__asan_storeN_noabort, (uintptr_t address, size_t size), size, true)
 HOOK(__tsan_read_range, (uintptr_t address, size_t size), size, false)
 HOOK(__tsan_write_range, (uintptr_t address, size_t size), size, true)
 
+/* A runner has one thread, so an atomic operation is an ordinary read or write. */
+#define ATOMIC_UPDATE(bits, name, result)                                                          \
+    uint##bits##_t __tsan_atomic##bits##_##name(uint##bits##_t *word, uint##bits##_t value);       \
+    uint##bits##_t __tsan_atomic##bits##_##name(uint##bits##_t *word, uint##bits##_t value) {      \
+        watch_access((uintptr_t)word, sizeof *word, true, __builtin_frame_address(0));             \
+        uint##bits##_t old = *word;                                                                \
+        *word = (uint##bits##_t)(result);                                                          \
+        return old;                                                                                \
+    }
+#define ATOMIC_SWAP(bits, name)                                                                    \
+    bool __tsan_atomic##bits##_##name(uint##bits##_t *word, uint##bits##_t *old,                   \
+                                      uint##bits##_t value);                                       \
+    bool __tsan_atomic##bits##_##name(uint##bits##_t *word, uint##bits##_t *old,                   \
+                                      uint##bits##_t value) {                                      \
+        watch_access((uintptr_t)word, sizeof *word, *word == *old, __builtin_frame_address(0));    \
+        return __atomic_compare_exchange_n(word, old, value, false, __ATOMIC_RELAXED,              \
+                                           __ATOMIC_RELAXED);                                      \
+    }
+#define ATOMICS_FOR(bits)                                                                          \
+    uint##bits##_t __tsan_atomic##bits##_load(const uint##bits##_t *word);                         \
+    uint##bits##_t __tsan_atomic##bits##_load(const uint##bits##_t *word) {                        \
+        watch_access((uintptr_t)word, sizeof *word, false, __builtin_frame_address(0));            \
+        return *word;                                                                              \
+    }                                                                                              \
+    ATOMIC_UPDATE(bits, store, value)                                                              \
+    ATOMIC_UPDATE(bits, exchange, value)                                                           \
+    ATOMIC_UPDATE(bits, fetch_add, old + value)                                                    \
+    ATOMIC_UPDATE(bits, fetch_sub, old - value)                                                    \
+    ATOMIC_UPDATE(bits, fetch_and, old &value)                                                     \
+    ATOMIC_UPDATE(bits, fetch_or, old | value)                                                     \
+    ATOMIC_UPDATE(bits, fetch_xor, old ^ value)                                                    \
+    ATOMIC_UPDATE(bits, fetch_nand, ~(old & value))                                                \
+    ATOMIC_SWAP(bits, compare_exchange_strong)                                                     \
+    ATOMIC_SWAP(bits, compare_exchange_weak)
+
+ATOMICS_FOR(8)
+ATOMICS_FOR(16)
+ATOMICS_FOR(32)
+ATOMICS_FOR(64)
+
 void __tsan_init(void);
-void __asan_handle_no_return(void);
 void *watched_memcpy(void *target, const void *source, size_t size);
 void *watched_memmove(void *target, const void *source, size_t size);
 void *watched_memset(void *target, int byte, size_t size);
@@ -51,8 +90,12 @@ _Noreturn void watched___assert_fail(const char *condition);
 void __tsan_init(void) {
 }
 
-void __asan_handle_no_return(void) {
-}
+/* The other calls that need nothing done. */
+void __tsan_func_entry(void) __attribute__((alias("__tsan_init")));
+void __tsan_func_exit(void) __attribute__((alias("__tsan_init")));
+void __tsan_atomic_signal_fence(void) __attribute__((alias("__tsan_init")));
+void __tsan_atomic_thread_fence(void) __attribute__((alias("__tsan_init")));
+void __asan_handle_no_return(void) __attribute__((alias("__tsan_init")));
 
 void *watched_memcpy(void *target, const void *source, size_t size) {
     watch_copy((uintptr_t)target, (uintptr_t)source, size, false, __builtin_frame_address(0));

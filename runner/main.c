@@ -4,6 +4,7 @@
 #include "runner/allocator.h"
 #include "runner/arena.h"
 #include "runner/runner.h"
+#include "runner/side.h"
 #include "runner/watch.h"
 
 #include <fcntl.h>
@@ -26,7 +27,7 @@ _Noreturn static void finish(void) {
 _Noreturn void fail(enum fault_kind kind) {
     job->outcome.fault.kind = kind;
     if (job->progress.phase != PHASE_TIMING && !mdriver_allocator.owns_segment)
-        job->outcome.heap_size = mem_arena.size;
+        job->outcome.heap_size = mem_arena_peak();
     watch_gather_evidence();
     finish();
 }
@@ -43,9 +44,9 @@ void *reserve(uint64_t bytes) {
     return memory;
 }
 
-uint64_t now_ns(void) {
+uint64_t clock_ns(clockid_t clock) {
     struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
+    clock_gettime(clock, &time);
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
 }
 
@@ -113,10 +114,10 @@ static uint64_t check_passes(const struct task *task, int null_fd) {
         if (pass > 0 && !task->watch)
             silence(null_fd);
         job->progress.pass = pass;
-        start = now_ns();
+        start = clock_ns(CLOCK_THREAD_CPUTIME_ID);
         replay_checked();
     }
-    return now_ns() - start;
+    return clock_ns(CLOCK_THREAD_CPUTIME_ID) - start;
 }
 
 int main(int argc, char **argv) {
@@ -132,6 +133,7 @@ int main(int argc, char **argv) {
     if (task->confined && !platform_confine())
         give_up("this system cannot confine allocators, which takes seccomp");
     state_facts(&job->outcome.facts);
+    count_side_memory();
 
     uint64_t checked_ns = check_passes(task, null_fd);
     if (task->time_budget_ns) {

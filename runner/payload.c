@@ -69,13 +69,13 @@ static size_t next_span(size_t size, size_t *at) {
     if (size <= PAYLOAD_WHOLE)
         return size;
     size_t tail = size - PAYLOAD_SAMPLE;
-    if (*at >= PAYLOAD_WHOLE && *at < tail && *at % PAYLOAD_WHOLE >= PAYLOAD_SAMPLE) {
-        *at += PAYLOAD_WHOLE - *at % PAYLOAD_WHOLE;
+    if (*at >= PAYLOAD_WHOLE && *at < tail && *at % PAYLOAD_PERIOD >= PAYLOAD_SAMPLE) {
+        *at += PAYLOAD_PERIOD - *at % PAYLOAD_PERIOD;
         *at = *at < tail ? *at : tail;
     }
     if (*at >= tail)
         return size;
-    return *at < PAYLOAD_WHOLE ? PAYLOAD_WHOLE : *at - *at % PAYLOAD_WHOLE + PAYLOAD_SAMPLE;
+    return *at < PAYLOAD_WHOLE ? PAYLOAD_WHOLE : *at - *at % PAYLOAD_PERIOD + PAYLOAD_SAMPLE;
 }
 
 void payload_fill(const struct live_block *block, size_t from) {

@@ -1,7 +1,7 @@
 /* What the checked replay writes into blocks. A byte depends on its block's seed and on its own
  * offset, so data that is moved, swapped or shifted is never taken for right.
  *
- * The first 16 MiB of a block are covered whole. Beyond that, 4 KiB of every 16 MiB are, and the
+ * The first 4 MiB of a block are covered whole. Beyond that, 4 KiB of every 16 MiB are, and the
  * last 4 KiB. */
 #ifndef RUNNER_PAYLOAD_H
 #define RUNNER_PAYLOAD_H
@@ -10,7 +10,7 @@
 
 #include <stddef.h>
 
-enum { PAYLOAD_WHOLE = 16 << 20, PAYLOAD_SAMPLE = 4096 };
+enum { PAYLOAD_WHOLE = 4 << 20, PAYLOAD_PERIOD = 16 << 20, PAYLOAD_SAMPLE = 4096 };
 
 struct damage {
     size_t count, first;

@@ -7,9 +7,10 @@
 #define RUNNER_PROTOCOL_H
 
 #include "runner/op.h"
+#include "runner/rounds.h"
 
 enum { OPS_FD = 3, JOB_FD = 4 };
-enum { TIMING_ROUNDS = 7, STACK_DEPTH = 8, MAX_WORDS = 12, MAX_SITES = 512, TEXT_SIZE = 256 };
+enum { STACK_DEPTH = 8, MAX_WORDS = 12, MAX_SITES = 512, TEXT_SIZE = 256 };
 enum { MAX_DUMP_WORDS = 1 << 20, PROFILE_PERIOD = 61 };
 static const uint64_t NO_OP = INT32_MAX; /* mm_init, where an op's index is expected */
 
@@ -169,7 +170,8 @@ struct outcome {
     uint64_t heap_start, heap_size, sbrk_calls;
     uint64_t sbrk_refused, refused_increment;
     uint64_t past_break_op; /* 1 + the first op after which a byte past the break had changed */
-    uint64_t rounds, own_ns[TIMING_ROUNDS], libc_ns[TIMING_ROUNDS];
+    uint64_t side_bytes;    /* the most that it held at once from libc or the system */
+    struct rounds own, libc;
     uint64_t accesses, dump_count, restarts;
     char trouble[TEXT_SIZE]; /* why the runner itself could not work */
 };

@@ -7,6 +7,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <time.h>
 
 /* Global because signal handlers and the compiler's hooks are given no context. */
 extern struct job *job;
@@ -21,7 +22,7 @@ _Noreturn void give_up(const char *reason);
 /* Zeroed memory, apart from both libc's heap and the simulated one. */
 void *reserve(uint64_t bytes);
 
-uint64_t now_ns(void);
+uint64_t clock_ns(clockid_t clock);
 
 /* check.c: replays the trace, checking every result. */
 void replay_checked(void);

@@ -1,5 +1,6 @@
 /* The timed replay. The allocator and libc take turns, so that whatever else the machine does slows
- * both, and each turn keeps its best time, because noise only ever adds. */
+ * both alike. Every length of time here is this thread's own CPU time, so a busy machine gets as
+ * many replays as an idle one. */
 #include "platform/platform.h"
 #include "runner/arena.h"
 #include "runner/calls.h"
@@ -8,14 +9,37 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PATIENCE_FACTOR = 10, MIN_ROUNDS = 3, LONG_TRACE = 500000, MOST_WARMED = 256 << 20 };
-static const uint64_t SLOW_REPLAY_NS = 25000000; /* longer than this, noise hardly matters */
+enum { PATIENCE_FACTOR = 10, LONG_TRACE = 500000, MOST_WARMED = 256 << 20, WARMED_PER_OP = 8192 };
+enum { USUAL_ROUNDS = 7, MOST_ROUNDS = 5 * USUAL_ROUNDS, OVERTIME_FACTOR = 4 };
+static const double STEADY_SPREAD = 0.03;
+
+/* Reading the CPU clock is a system call, which would disturb a replay as tiny as this. Of a batch
+ * of them, nearly all run without a break. */
+enum { TINY_REPLAY_NS = 10000, TINY_BATCH = 16 };
+
+/* A replay that is shorter than this is over before the caches are warm. */
+static const uint64_t SHORT_REPLAY_NS = 2000000;
+
+/* One that is longer than this evens out its own noise, and is not worth repeating. */
+static const uint64_t LONG_REPLAY_NS = 100000000;
 
 static const struct mdriver_allocator libc = {
     .malloc = malloc, .free = free, .realloc = realloc, .calloc = calloc, .is_foreign = 1};
 
 static void **slots;
-static uint64_t clock_cost;
+static uint64_t wall_clock_cost;
+
+static uint64_t cpu_ns(void) {
+    return clock_ns(CLOCK_THREAD_CPUTIME_ID);
+}
+
+static uint64_t wall_ns(void) {
+    return clock_ns(CLOCK_MONOTONIC);
+}
+
+static uint64_t smaller(uint64_t a, uint64_t b) {
+    return a < b ? a : b;
+}
 
 /* MIT's `w` request: each byte depends on the one before, so no compiler can skip the walk. */
 static void write_through(unsigned char *bytes, size_t size) {
@@ -58,48 +82,54 @@ replay_bare(const struct mdriver_allocator *allocator, const op_t *op) {
 }
 
 void clear_heap(void) {
-    memset(mem_arena.start, 0, (size_t)job->outcome.heap_size + ARENA_SLACK / 2);
+    platform_zero(mem_arena.start, (size_t)job->outcome.heap_size + ARENA_SLACK / 2);
 }
 
 /* An allocator that ends with another heap on the same requests may have tripped over the old
  * bytes. The driver then runs it again, with clearing. */
 static void expect_same_heap(const struct mdriver_allocator *allocator) {
     if (!job->task.clears_heap && !allocator->owns_segment &&
-        mem_arena.size != job->outcome.heap_size)
+        mem_arena_peak() != job->outcome.heap_size)
         fail(FAULT_UNSTEADY);
 }
 
-static uint64_t time_one_replay(const struct mdriver_allocator *allocator) {
+/* The wall clock is the finer of the two, and it shows less only when the thread ran without a
+ * break, so the lesser is the truth. */
+static uint64_t time_one_replay(const struct mdriver_allocator *allocator, bool is_tiny) {
     job->progress.beat++;
     if (!allocator->is_foreign && job->task.clears_heap)
         clear_heap();
-    uint64_t start = now_ns();
+    uint64_t cpu_start = is_tiny ? 0 : cpu_ns(), wall_start = wall_ns();
     if (!call_init(allocator))
         fail(FAULT_INIT);
     replay_bare(allocator, ops);
-    uint64_t elapsed = now_ns() - start;
+    uint64_t wall = wall_ns() - wall_start, cpu = is_tiny ? wall : cpu_ns() - cpu_start;
     if (allocator->is_foreign)
         replay_bare(allocator, ops + job->task.op_count + 1);
     else
         expect_same_heap(allocator);
-    return elapsed > clock_cost ? elapsed - clock_cost : 1;
+    return wall > wall_clock_cost && cpu > 0 ? smaller(wall - wall_clock_cost, cpu) : 1;
 }
 
+/* The first replay of a turn finds the caches full of the other's heap, so a short one is never the
+ * only one. */
 static uint64_t take_turn(const struct mdriver_allocator *allocator, uint64_t duration) {
     job->progress.phase = allocator == &libc ? PHASE_LIBC : PHASE_TIMING;
-    uint64_t best = UINT64_MAX, end = now_ns() + duration;
-    do {
-        uint64_t elapsed = time_one_replay(allocator);
-        best = elapsed < best ? elapsed : best;
-    } while (now_ns() + best / 2 < end);
+    uint64_t end = cpu_ns() + duration, best = time_one_replay(allocator, false);
+    if (best > SHORT_REPLAY_NS && best > duration)
+        return best;
+    do
+        for (int left = best < TINY_REPLAY_NS ? TINY_BATCH : 1; left > 0; left--)
+            best = smaller(best, time_one_replay(allocator, best < TINY_REPLAY_NS));
+    while (cpu_ns() + best / 2 < end);
     return best;
 }
 
-static uint64_t measure_clock_cost(void) {
+static uint64_t measure_wall_clock_cost(void) {
     uint64_t least = UINT64_MAX;
     for (int i = 0; i < 64; i++) {
-        uint64_t start = now_ns(), elapsed = now_ns() - start;
-        least = elapsed < least ? elapsed : least;
+        uint64_t start = wall_ns();
+        least = smaller(least, wall_ns() - start);
     }
     return least;
 }
@@ -107,34 +137,46 @@ static uint64_t measure_clock_cost(void) {
 /* The checked replay mapped the allocator's pages. libc cuts its heap at other places in each
  * replay, so one replay is not enough to map all of its own. */
 static void warm_libc(void) {
-    uint64_t wanted = job->task.peak_payload + job->task.peak_payload / 8;
-    size_t bytes = (size_t)(wanted < MOST_WARMED ? wanted : MOST_WARMED);
+    uint64_t heap = job->task.peak_payload + job->task.peak_payload / 8;
+    size_t bytes = (size_t)smaller(heap, smaller(MOST_WARMED, WARMED_PER_OP * job->task.op_count));
     char *volatile block = malloc(bytes + 1);
     if (block)
         platform_map_pages(block, bytes);
     free(block);
     if (job->task.op_count < LONG_TRACE) /* a long replay warms the caches by itself */
-        take_turn(&libc, 0);
+        time_one_replay(&libc, false);
 }
 
-static bool has_enough_rounds(uint64_t elapsed) {
-    uint64_t rounds = job->outcome.rounds, budget = job->task.time_budget_ns;
-    if (rounds == TIMING_ROUNDS)
+/* Rounds that disagree earn more of them, up to several times the budget. */
+static bool wants_round(const struct rounds *rounds, uint64_t elapsed) {
+    uint64_t budget = job->task.time_budget_ns;
+    if (rounds->count > 0 && rounds->fastest_ns[0] > LONG_REPLAY_NS)
+        return elapsed < budget && rounds->count < USUAL_ROUNDS;
+    if (rounds->count < KEPT_ROUNDS || (rounds->count < USUAL_ROUNDS && elapsed < budget))
         return true;
-    return elapsed > budget && (rounds >= MIN_ROUNDS || job->outcome.own_ns[0] > SLOW_REPLAY_NS);
+    return spread_of(rounds) > STEADY_SPREAD && rounds->count < MOST_ROUNDS &&
+           elapsed < OVERTIME_FACTOR * budget;
 }
 
 void replay_timed(uint64_t checked_ns) {
-    struct outcome *outcome = &job->outcome;
-    uint64_t turn = job->task.time_budget_ns / (2 * (uint64_t)TIMING_ROUNDS);
+    struct rounds *own = &job->outcome.own, *theirs = &job->outcome.libc;
+    uint64_t turn = job->task.time_budget_ns / (2 * (uint64_t)USUAL_ROUNDS);
     slots = reserve(job->task.slot_count * sizeof *slots);
-    clock_cost = measure_clock_cost();
+    wall_clock_cost = measure_wall_clock_cost();
     job->progress.patience_ns = PATIENCE_FACTOR * checked_ns;
+    job->progress.phase = PHASE_LIBC;
     warm_libc();
-    uint64_t start = now_ns();
-    do {
-        outcome->own_ns[outcome->rounds] = take_turn(&mdriver_allocator, turn);
-        outcome->libc_ns[outcome->rounds] = take_turn(&libc, turn);
-        outcome->rounds++;
-    } while (!has_enough_rounds(now_ns() - start));
+    /* libc's rounds go on alone after a slow allocator's, so each side has its own account. */
+    for (uint64_t own_ns = 0, libc_ns = 0;;) {
+        bool own_wanted = wants_round(own, 2 * own_ns);
+        if (!own_wanted && !wants_round(theirs, 2 * libc_ns))
+            return;
+        uint64_t start = cpu_ns();
+        if (own_wanted || own->fastest_ns[0] < SHORT_REPLAY_NS)
+            add_round(own, take_turn(&mdriver_allocator, turn));
+        uint64_t middle = cpu_ns();
+        add_round(theirs, take_turn(&libc, turn));
+        own_ns += middle - start;
+        libc_ns += cpu_ns() - middle;
+    }
 }

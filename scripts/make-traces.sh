@@ -7,4 +7,5 @@ for pattern in $(./mdriver generate --help | sed -n '/^Patterns:/,/^$/s/^  \([^ 
         ./mdriver generate "$pattern" -o "traces/$pattern.rep"
     fi
 done
+awk '/recorded:/ { print "traces/" $1 }' traces/INDEX | xargs rm -f
 sh scripts/record-programs.sh bundled traces

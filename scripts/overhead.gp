@@ -12,9 +12,9 @@ set xlabel 'request (bytes)'
 set ylabel 'occupies (bytes)'
 unset key
 set multiplot layout down, across title 'What a request occupies'
-do for [i = 1:words(shown)] {
-    set title allocator[nth(i)]
+do for [panel = 1:words(shown)] {
+    set title allocator[nth(panel)]
     plot x with lines dashtype 2 linecolor '#777777', \
-         data using ($1 == nth(i) ? $2 : NaN):3 with fsteps linewidth 2 linecolor rgb colour(nth(i))
+         data using ($1 == nth(panel) ? $2 : NaN):3 with fsteps linewidth 2 linecolor rgb colour(nth(panel))
 }
 unset multiplot

@@ -26,6 +26,14 @@ run() {
     capture mdriver "$@"
 }
 
+# with_variable NAME=VALUE ARGUMENT...: runs mdriver with that in its environment.
+with_variable() {
+    assignment=$1
+    shift
+    # shellcheck disable=SC2086
+    capture env "$assignment" ${MDRIVER_WRAPPER:-} "$ROOT/mdriver" "$@"
+}
+
 # check NAME COMMAND...
 check() {
     check_name=$1
@@ -72,7 +80,8 @@ int main(void) { return errno; }' >probe.c
 }
 
 compile() {
-    $COMPILER -std=gnu11 -I"$ROOT" "$@"
+    case " $* " in *" -c "*) $COMPILER -std=gnu11 -I"$ROOT" "$@" && return || return ;; esac
+    $COMPILER -std=gnu11 -I"$ROOT" "$@" -Wl,--as-needed -lm -lrt -ldl -lpthread
 }
 
 # column N: that column of the CSV in `out`, without the heading, on one line.

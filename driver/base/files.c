@@ -81,13 +81,6 @@ char *read_file(const char *path, size_t *length) {
     return bytes;
 }
 
-void refuse_source_path(const char *path) {
-    char *target = realpath(path, NULL); /* through a link, too */
-    if (target && (ends_with(target, ".c") || ends_with(target, ".h")))
-        fatal("will not overwrite %s, which looks like source code; choose another name", path);
-    free(target);
-}
-
 FILE *create_file(const char *path) {
     FILE *file = fopen(path, "we");
     if (!file)
@@ -101,25 +94,10 @@ void close_file(FILE *file, const char *path) {
         fatal("cannot write %s: %s", path, strerror(errno));
 }
 
-void write_bytes(const char *path, const void *bytes, size_t length) {
-    FILE *file = create_file(path);
-    fwrite(bytes, 1, length, file);
-    close_file(file, path);
-}
-
 void write_file(const char *path, const char *text) {
-    write_bytes(path, text, strlen(text));
-}
-
-void replace_file(const char *path, const char *text) {
-    if (path_exists(path) && !is_file(path)) { /* a device or a pipe must stay one */
-        write_file(path, text);
-        return;
-    }
-    const char *draft = format("%s/.%s.draft", folder_of(path), base_name(path));
-    write_file(draft, text);
-    if (rename(draft, path) != 0)
-        fatal("cannot write %s: %s", path, strerror(errno));
+    FILE *file = create_file(path);
+    fputs(text, file);
+    close_file(file, path);
 }
 
 bool try_make_folders(const char *path, unsigned mode) {

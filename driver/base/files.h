@@ -26,16 +26,10 @@ char *read_needed_file(const char *path);
 /* The same for what a user saved: the result is UTF-8 without a byte order mark. */
 char *read_text_file(const char *path);
 
-/* Refuses a path that names C source: no option of ours may cost a student their work. */
-void refuse_source_path(const char *path);
-
+/* For our own scratch and cache folders. outputs.h has what writes among a user's files. */
 FILE *create_file(const char *path);
 void close_file(FILE *file, const char *path);
 void write_file(const char *path, const char *text);
-void write_bytes(const char *path, const void *bytes, size_t length);
-
-/* Readers see the old file or the new, never a part. */
-void replace_file(const char *path, const char *text);
 
 bool try_make_folders(const char *path, unsigned mode);
 void make_folders(const char *path);

@@ -11,6 +11,7 @@
 enum { PROGRESS_WIDTH = 78 };
 static const double PROGRESS_DELAY = 0.5;
 
+static const char *error_prefix = "mdriver: ";
 static bool stdout_is_data, progress_is_shown, progress_is_hidden;
 
 static void print_line(FILE *stream, const char *prefix, const char *template, va_list arguments) {
@@ -22,9 +23,13 @@ _Noreturn void fatal(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     fflush(stdout);
-    print_line(stderr, "mdriver: ", format, arguments);
+    print_line(stderr, error_prefix, format, arguments);
     va_end(arguments);
     exit(EXIT_BAD_INPUT);
+}
+
+void name_subject(const char *name) {
+    error_prefix = format("mdriver: %s: ", printable(name));
 }
 
 void note(const char *format, ...) {

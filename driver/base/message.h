@@ -11,6 +11,9 @@ enum exit_status { EXIT_OK = 0, EXIT_ALLOCATOR_FAILED = 1, EXIT_BAD_INPUT = 2 };
 /* Prints one line on stderr and exits with EXIT_BAD_INPUT. */
 __attribute__((format(printf, 1, 2))) _Noreturn void fatal(const char *format, ...);
 
+/* Has every later error say whom it is about. */
+void name_subject(const char *name);
+
 /* Something that the user should know and that is no failure. Grading scripts take any stderr for
  * one, so notes go to stdout unless that is kept for data. */
 __attribute__((format(printf, 1, 2))) void note(const char *format, ...);

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -15,14 +16,44 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { FIRST_PASSED_FD = 3, LIFELINE_FD = 5, FIRST_SPARE_FD = 10 };
+enum { FIRST_PASSED_FD = 3, LIFELINE_FD = 5, FIRST_SPARE_FD = 10, MAX_DOOMED = 8 };
 
+static const rlim_t USUAL_STACK = 8 << 20;
+static const double SLEEP_SHARE = 0.1;
+static const double SHORTEST_LOOK = 0.01, LONGEST_LOOK = 0.2; /* in a longer one, we were stopped */
+
+static double all_seconds_asleep;
 static volatile sig_atomic_t child_group, pending_signal;
 static const char *volatile scratch;
+static const char *volatile doomed[MAX_DOOMED];
 
 /* ---- Interrupts ---- */
 
+static void swap_doomed(const char *old, const char *new) {
+    for (size_t i = 0; i < MAX_DOOMED; i++) {
+        if (doomed[i] == old) {
+            doomed[i] = new;
+            return;
+        }
+    }
+}
+
+void remove_at_exit(const char *path) {
+    swap_doomed(NULL, path);
+}
+
+void keep_at_exit(const char *path) {
+    swap_doomed(path, NULL);
+}
+
+static void remove_doomed(void) {
+    for (size_t i = 0; i < MAX_DOOMED; i++)
+        if (doomed[i])
+            unlink(doomed[i]);
+}
+
 static void die_of(int number) {
+    remove_doomed();
     signal(number, SIG_DFL);
     raise(number);
 }
@@ -45,6 +76,8 @@ void catch_interrupts(void) {
     }
     signal(SIGPIPE, SIG_IGN); /* a closed pipe is reported like any other failed write */
     signal(SIGCHLD, SIG_DFL); /* if our parent ignored it, waitpid would have nothing to say */
+    signal(SIGXFSZ, SIG_IGN); /* and so is a file that passes its ulimit */
+    atexit(remove_doomed);
     atexit(scratch_close);
 }
 
@@ -79,6 +112,18 @@ static void limit(int resource, uint64_t most) {
         setrlimit(resource, &(struct rlimit){most, most});
 }
 
+uint64_t memory_ulimit(void) {
+    struct rlimit space, data;
+    getrlimit(RLIMIT_AS, &space);
+    getrlimit(RLIMIT_DATA, &data);
+    return space.rlim_cur < data.rlim_cur ? space.rlim_cur : data.rlim_cur;
+}
+
+bool has_usual_stack(void) {
+    struct rlimit stack;
+    return getrlimit(RLIMIT_STACK, &stack) == 0 && stack.rlim_cur >= USUAL_STACK;
+}
+
 /* The lifeline keeps the pipe open until the child ends, even if it closes its stdout. */
 static void arrange_descriptors(const struct command *command, int output) {
     int passed[2] = {-1, -1};
@@ -97,6 +142,7 @@ _Noreturn static void become(const struct command *command, int output) {
     setpgid(0, 0);
     platform_die_with_parent(SIGKILL);
     signal(SIGPIPE, SIG_DFL);
+    signal(SIGXFSZ, SIG_DFL);
     arrange_descriptors(command, output);
     if (scratch)
         setenv("TMPDIR", scratch, 1);
@@ -105,6 +151,8 @@ _Noreturn static void become(const struct command *command, int output) {
         limit(RLIMIT_AS, command->memory_limit);
     if (command->file_limit)
         limit(RLIMIT_FSIZE, command->file_limit);
+    if (command->cpu_limit)
+        limit(RLIMIT_CPU, command->cpu_limit);
     if (!command->folder || chdir(command->folder) == 0)
         execvp(command->argv.items[0], (char *const *)command->argv.items);
     dprintf(STDERR_FILENO, "cannot run %s: %s\n", command->argv.items[0], strerror(errno));
@@ -127,7 +175,7 @@ struct process process_start(const struct command *command) {
     setpgid(pid, pid); /* here as well, since either side may get there first */
     child_group = pid;
     close(ends[1]);
-    return (struct process){.pid = pid, .output = ends[0]};
+    return (struct process){.pid = pid, .output = ends[0], .last_look = seconds_now()};
 }
 
 /* ---- Waiting ---- */
@@ -149,8 +197,32 @@ static enum pipe_state relay(int fd, int milliseconds, output_fn *on_output, voi
     return PIPE_SPOKE;
 }
 
+static void update_cost(struct process *process) {
+    double now = seconds_now(), passed = now - process->last_look;
+    clockid_t clock;
+    struct timespec cpu;
+    if (passed < SHORTEST_LOOK || clock_getcpuclockid(process->pid, &clock) != 0 ||
+        clock_gettime(clock, &cpu) != 0)
+        return;
+    double slept = platform_is_asleep(process->pid) ? fmin(passed, LONGEST_LOOK) : 0;
+    process->last_look = now;
+    process->seconds_asleep += slept;
+    all_seconds_asleep += slept;
+    process->seconds =
+        (double)cpu.tv_sec + (double)cpu.tv_nsec / 1e9 + SLEEP_SHARE * process->seconds_asleep;
+}
+
+double children_seconds(void) {
+    struct rusage usage;
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6 +
+           SLEEP_SHARE * all_seconds_asleep;
+}
+
 bool process_wait(struct process *process, int milliseconds, output_fn *on_output, void *context) {
     enum pipe_state state = relay(process->output, milliseconds, on_output, context);
+    update_cost(process);
     if (pending_signal)
         process_signal(process, SIGKILL);
     if (waitpid(process->pid, &process->status, pending_signal ? 0 : WNOHANG) != process->pid) {
@@ -178,20 +250,31 @@ static void keep_output(void *context, const char *bytes, size_t length) {
         fwrite(bytes, 1, length < capture->room ? length : capture->room, capture->stream);
 }
 
-struct captured process_capture(const struct command *command, double seconds, size_t most) {
+static uint64_t largest_child_bytes(void) {
+    struct rusage usage;
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return (uint64_t)usage.ru_maxrss * 1024;
+}
+
+/* A compiler sleeps while the programs that it has started work, however busy the machine is. So
+ * only what they have used can be held against its input. */
+struct captured process_capture(const struct command *command, size_t most) {
     struct text text;
     struct capture capture = {text_open(&text), most};
-    struct captured result = {0};
-    double deadline = seconds_now() + seconds;
+    double start = children_seconds(), limit = (double)command->cpu_limit;
+    uint64_t bytes_before = largest_child_bytes();
     struct process process = process_start(command);
-    while (process_wait(&process, 100, keep_output, &capture)) {
-        if (seconds > 0 && seconds_now() > deadline) {
-            result.timed_out = true;
-            process_signal(&process, SIGKILL);
-        }
-    }
-    result.ok = WIFEXITED(process.status) && WEXITSTATUS(process.status) == 0;
-    result.missing = WIFEXITED(process.status) && WEXITSTATUS(process.status) == CANNOT_EXECUTE;
-    result.output = text_close(&text);
-    return result;
+    while (process_wait(&process, 100, keep_output, &capture))
+        if (limit > 0 && process.seconds > limit)
+            fatal("%s has not finished in %.0f seconds: the machine is overloaded, or it waits for "
+                  "input",
+                  command->argv.items[0], process.seconds_asleep);
+    all_seconds_asleep -= process.seconds_asleep;
+    uint64_t bytes = largest_child_bytes();
+    int code = WIFEXITED(process.status) ? WEXITSTATUS(process.status) : -1;
+    bool is_spent =
+        (limit > 0 && children_seconds() - start > limit - 1) ||
+        (command->memory_limit && bytes > bytes_before && bytes > command->memory_limit / 4);
+    return (struct captured){code == 0, code == CANNOT_EXECUTE, code != 0 && is_spent,
+                             text_close(&text)};
 }

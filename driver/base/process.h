@@ -15,12 +15,18 @@ struct command {
     const int *pass_fds;   /* if set, two descriptors that become 3 and 4 */
     uint64_t memory_limit; /* 0 for none */
     uint64_t file_limit;
+    uint64_t cpu_limit; /* in seconds, for each process that it starts */
 };
 
 struct process {
     pid_t pid;
     int output; /* its stdout and stderr together; its stdin is empty */
     int status; /* as from waitpid, once it has ended */
+
+    /* What it has cost so far: its CPU time, and a tenth of the time that it has chosen to sleep.
+     * Waiting for a core and being stopped are free, so no limit depends on the machine's load. */
+    double seconds;
+    double seconds_asleep, last_look;
 };
 
 typedef void output_fn(void *context, const char *bytes, size_t length);
@@ -36,16 +42,29 @@ bool process_wait(struct process *process, int milliseconds, output_fn *on_outpu
 void process_signal(const struct process *process, int signal);
 
 struct captured {
-    bool ok, missing, timed_out;
+    bool ok, missing;
+    bool met_limit; /* of time, or nearly that of memory */
     char *output;
 };
 
-/* Runs a tool to its end, or for `seconds` if that is not 0, and keeps up to `most` bytes. */
-struct captured process_capture(const struct command *command, double seconds, size_t most);
+/* Runs a tool to its end, and keeps up to `most` bytes. */
+struct captured process_capture(const struct command *command, size_t most);
+
+/* The CPU seconds of all children that have ended, and their sleep as above. */
+double children_seconds(void);
+
+/* The bytes of address space that `ulimit` leaves to a child, and whether it has the usual stack.
+ */
+uint64_t memory_ulimit(void);
+bool has_usual_stack(void);
 
 /* A new, empty folder inside `parent`, which lasts until scratch_close or the end of the program.
  * Tools that run meanwhile keep their temporary files there. */
 const char *scratch_open(const char *parent);
 void scratch_close(void);
+
+/* A file that must not outlast the program, until it is known to be gone. */
+void remove_at_exit(const char *path);
+void keep_at_exit(const char *path);
 
 #endif

@@ -80,6 +80,15 @@ bool ends_with(const char *text, const char *suffix) {
     return length >= suffix_length && same(text + length - suffix_length, suffix);
 }
 
+char *replaced(const char *text, const char *old, const char *new) {
+    struct text result;
+    FILE *out = text_open(&result);
+    for (const char *found; (found = strstr(text, old)); text = found + strlen(old))
+        fprintf(out, "%.*s%s", (int)(found - text), text, new);
+    fputs(text, out);
+    return text_close(&result);
+}
+
 char *next_line(char **text) {
     char *line = *text;
     if (!line || !*line)

@@ -32,6 +32,9 @@ bool same(const char *a, const char *b);
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
 
+char *replaced(const char *text, const char *old,
+               const char *new); /* everywhere; `old` is not "" */
+
 /* Cuts the next line off `*text`, in place. NULL when there is none. */
 char *next_line(char **text);
 

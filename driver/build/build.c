@@ -6,6 +6,7 @@
 #include "driver/build/cache.h"
 #include "driver/build/scan.h"
 #include "driver/build/unit.h"
+#include "runner/side.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -36,8 +37,7 @@ static bool run_step(struct attempt *attempt, struct command *command, const cha
     add_string(&command->argv, scratch_file(attempt, output));
     struct captured result = run_compiler(command);
     attempt->log = format("%s%s", attempt->log, result.output);
-    attempt->gave_up = result.timed_out || strstr(result.output, "out of memory") ||
-                       strstr(result.output, "memory exhausted");
+    attempt->gave_up = result.met_limit;
     return result.ok;
 }
 
@@ -90,26 +90,36 @@ static bool compute_key(struct attempt *attempt) {
 
 /* ---- The steps ---- */
 
-static bool compile(struct attempt *attempt) {
-    unit_write(attempt->unit, attempt->preprocessed);
+static bool compile_to(struct attempt *attempt, const char *more_flags, const char *output) {
     struct command command = unit_command(attempt->unit, attempt->compiler, attempt->stand_in);
     /* One object, in which common symbols have been given space, so that they can be hidden too. */
-    add_words(&command.argv, "-r -nostdlib -Wl,-d");
+    add_words(&command.argv, format("-r -nostdlib -Wl,-d %s", more_flags));
     add_string(&command.argv, attempt->unit->path);
     for (size_t i = 0; i < attempt->companions.count; i++)
         add_string(&command.argv, attempt->companions.items[i]);
-    return run_step(attempt, &command, "allocator.o");
+    return run_step(attempt, &command, output);
 }
 
-static void redirect_to_hooks(struct strings *argv, const struct symbols *symbols) {
-    struct strings hooked = {0};
-    add_words(&hooked,
-              "memcpy memmove memset bzero mem_memcpy mem_memset mm_memcpy mm_memset "
-              "mem_read mem_write mem_sbrk mm_sbrk malloc calloc realloc free __assert_fail");
-    for (size_t i = 0; i < hooked.count; i++)
-        if (has_string(&symbols->imports, hooked.items[i]))
+/* gcc is told to keep globals in their order, which also makes it keep those that nothing uses. A
+ * course would not count those, so where it may matter, the file is compiled again without that. */
+static char *list_symbols(struct attempt *attempt) {
+    enum { FEW_GLOBALS = 128 };
+    char *listing = run_nm(scratch_file(attempt, "allocator.o"));
+    if (attempt->compiler->is_clang || attempt->unit->recipe->flavour != FLAVOUR_FAST ||
+        parse_symbols(format("%s", listing)).global_bytes <= FEW_GLOBALS ||
+        !compile_to(attempt, "-w -O2 -ftoplevel-reorder", "lean.o"))
+        return listing;
+    return run_nm(scratch_file(attempt, "lean.o"));
+}
+
+static void redirect(struct strings *argv, const struct symbols *symbols, const char *prefix,
+                     const char *calls) {
+    struct strings names = {0};
+    add_words(&names, calls);
+    for (size_t i = 0; i < names.count; i++)
+        if (has_string(&symbols->imports, names.items[i]))
             add_words(argv,
-                      format("--redefine-sym %s=watched_%s", hooked.items[i], hooked.items[i]));
+                      format("--redefine-sym %s=%s%s", names.items[i], prefix, names.items[i]));
 }
 
 /* The student's names become local, so `remove` or `main` cannot clash with libc's or ours. What a
@@ -122,8 +132,12 @@ static void hide_symbols(const struct attempt *attempt, const struct symbols *sy
     for (size_t i = 0; i < optional.count; i++)
         if (has_string(&symbols->imports, optional.items[i]))
             add_string(&argv, format("--weaken-symbol=%s", optional.items[i]));
+    if (attempt->unit->recipe->flavour == FLAVOUR_FAST)
+        redirect(&argv, symbols, "side_", SIDE_CALLS);
     if (attempt->unit->recipe->flavour == FLAVOUR_WATCHED)
-        redirect_to_hooks(&argv, symbols);
+        redirect(&argv, symbols, "watched_",
+                 "memcpy memmove memset bzero mem_memcpy mem_memset mm_memcpy mm_memset "
+                 "mem_read mem_write mem_sbrk mm_sbrk malloc calloc realloc free __assert_fail");
     else if (strstr(attempt->preprocessed, "mem_sbrk(int ") ||
              strstr(attempt->preprocessed, "mem_sbrk(int)"))
         add_words(&argv, "--redefine-sym mem_sbrk=mem_sbrk_int");
@@ -141,17 +155,18 @@ static bool link_program(struct attempt *attempt) {
               is_library ? "-shared -Wl,-z,defs,-z,now,-u,malloc,-Bsymbolic" : "-no-pie");
     add_string(&command.argv, scratch_file(attempt, "allocator.o"));
     add_string(&command.argv, attempt->library);
-    add_words(&command.argv, "-Wl,--as-needed -lm");
+    add_words(&command.argv, "-Wl,--as-needed " LIBRARIES);
     if (recipe->flags)
         add_words(&command.argv, recipe->flags);
     return run_step(attempt, &command, "done/program");
 }
 
 static bool build_and_publish(struct attempt *attempt) {
-    if (!compile(attempt))
+    unit_write(attempt->unit, attempt->preprocessed);
+    if (!compile_to(attempt, "", "allocator.o"))
         return false;
     make_folders(scratch_file(attempt, "done"));
-    char *listing = run_nm(scratch_file(attempt, "allocator.o"));
+    char *listing = list_symbols(attempt);
     write_file(scratch_file(attempt, "done/symbols"), listing);
     struct symbols symbols = parse_symbols(listing);
     if (symbols.runs_at_load && attempt->unit->recipe->is_confined) {
@@ -205,16 +220,43 @@ static struct build try_stand_ins(const struct unit *unit, const struct compiler
     return failure;
 }
 
-/* The scratch folder means nothing to a student, and is gone by the time that they read this. */
-static const char *without_scratch(const char *log, const char *scratch) {
-    struct text text;
-    FILE *out = text_open(&text);
-    char *rest = printable_lines(log);
-    for (char *line, *found; (line = next_line(&rest)); fprintf(out, "%s\n", line))
-        for (; (found = strstr(line, scratch));
-             line = found + strlen(scratch) + (found[strlen(scratch)] == '/'))
-            fprintf(out, "%.*s", (int)(found - line), line);
-    return text_close(&text);
+/* A failure is the file's only if the same compiler, flags and machine can build a correct one. */
+static void expect_working_compiler(const struct recipe *recipe, const char *library,
+                                    const char *scratch) {
+    struct recipe plain = *recipe;
+    plain.source = home_path("compat/starter.c");
+    struct unit unit = unit_prepare(&plain, read_needed_file(plain.source), scratch);
+    struct attempt attempt = {&unit, main_compiler(), unit.stand_ins[0], library, .log = ""};
+    plain.is_confined = false;
+    if (!compute_key(&attempt) || !build_and_publish(&attempt))
+        fatal("the compiler '%s' cannot build a correct allocator either, so %s was not judged: %s",
+              main_compiler()->command, recipe->source, first_error(attempt.log));
+}
+
+const char *first_error(const char *log) {
+    char *rest = format("%s", log), *first = NULL;
+    for (char *line; (line = next_line(&rest)); first = first ? first : line)
+        if (strstr(line, "error") || strstr(line, "undefined reference"))
+            return line;
+    return first ? first : "the compiler failed without a word";
+}
+
+static struct build try_compilers(const struct recipe *recipe, const char *text,
+                                  const char *library, const char *scratch) {
+    struct unit unit = unit_prepare(recipe, text, scratch);
+    struct build build = try_stand_ins(&unit, main_compiler(), library);
+    if (build.program || build.met_limit)
+        return build;
+    expect_working_compiler(recipe, library, scratch);
+    if (recipe->is_confined) /* a mark of 0 takes a failure that repeats */
+        build = try_stand_ins(&unit, main_compiler(), library);
+    if (!build.program && recipe->is_confined && memory_ulimit() < COMPILER_MEMORY)
+        fatal("%s does not compile, and ulimit leaves the compiler only %s", recipe->source,
+              human_bytes(memory_ulimit()));
+    struct build second = build.program || !second_compiler()
+                              ? build
+                              : try_stand_ins(&unit, second_compiler(), library);
+    return second.program ? second : build;
 }
 
 struct build build_allocator(const struct recipe *recipe) {
@@ -227,13 +269,11 @@ struct build build_allocator(const struct recipe *recipe) {
                                                              : runner_library(recipe->bits);
     if (!library)
         return (struct build){.log = "", .lacks_libc = true};
-    struct unit unit = unit_prepare(recipe, text, scratch_open(cache_folder()));
-    struct build build = try_stand_ins(&unit, main_compiler(), library);
-    if (!build.program && !build.met_limit && second_compiler()) {
-        struct build second = try_stand_ins(&unit, second_compiler(), library);
-        build = second.program ? second : build;
-    }
-    build.log = without_scratch(build.log, unit.scratch);
+    const char *scratch = scratch_open(cache_folder());
+    struct build build = try_compilers(recipe, text, library, scratch);
+    /* The scratch folder means nothing to a student, and is gone by the time that they read this.
+     */
+    build.log = replaced(printable_lines(build.log), format("%s/", scratch), "");
     scratch_close();
     return build;
 }

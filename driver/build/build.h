@@ -30,6 +30,10 @@ struct build {
     struct symbols symbols;
 };
 
+/* Stops the program if a failure is the machine's and not the file's. */
 struct build build_allocator(const struct recipe *recipe);
+
+/* The line of a compiler's messages that is most worth quoting. */
+const char *first_error(const char *log);
 
 #endif

@@ -88,3 +88,7 @@ bool has_declaration(const char *source, const char *type, const char *name) {
     }
     return false;
 }
+
+bool includes_header(const char *source, const char *header) {
+    return strstr(source, format("\"%s\"", header)) != NULL;
+}

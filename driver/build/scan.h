@@ -14,6 +14,8 @@ struct names find_names(const char *text, const struct strings *wanted);
 /* The files that went into preprocessed `text`. */
 struct strings included_files(const char *text);
 
+bool includes_header(const char *source, const char *header);
+
 /* Whether the source has `type name`, with any blanks between. */
 bool has_declaration(const char *source, const char *type, const char *name);
 

@@ -2,6 +2,7 @@
 
 #include "driver/base/message.h"
 #include "driver/build/toolchain.h"
+#include "runner/side.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -54,11 +55,10 @@ struct global largest_global(const struct symbols *symbols) {
 }
 
 const char *outside_memory_call(const struct symbols *symbols) {
-    static const char *const calls[] = {
-        "malloc", "calloc",         "realloc",       "reallocarray", "free", "memalign", "valloc",
-        "strdup", "posix_memalign", "aligned_alloc", "sbrk",         "brk",  "mmap",     "mmap64"};
-    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++)
-        if (has_string(&symbols->imports, calls[i]))
-            return calls[i];
+    struct strings calls = {0};
+    add_words(&calls, SIDE_CALLS);
+    for (size_t i = 0; i < calls.count; i++)
+        if (has_string(&symbols->imports, calls.items[i]))
+            return calls.items[i];
     return NULL;
 }

@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum { COMPILER_SECONDS = 20, COMPILER_OUTPUT = 32 << 10, BINUTIL_OUTPUT = 64 << 20 };
-static const uint64_t COMPILER_MEMORY = (uint64_t)2 << 30, COMPILER_FILE_SIZE = 64 << 20;
+static const uint64_t COMPILER_FILE_SIZE = 64 << 20;
 
 static struct compiler probe(const char *name) {
     struct command command = {0};
@@ -37,7 +37,9 @@ const struct compiler *second_compiler(void) {
 }
 
 struct command compiler_command(const struct compiler *compiler, unsigned bits) {
-    struct command command = {.memory_limit = COMPILER_MEMORY, .file_limit = COMPILER_FILE_SIZE};
+    struct command command = {.memory_limit = COMPILER_MEMORY,
+                              .file_limit = COMPILER_FILE_SIZE,
+                              .cpu_limit = COMPILER_SECONDS};
     add_words(&command.argv, compiler->command);
     if (bits == 32)
         add_string(&command.argv, "-m32");
@@ -45,17 +47,34 @@ struct command compiler_command(const struct compiler *compiler, unsigned bits) 
 }
 
 struct captured run_compiler(const struct command *command) {
-    struct captured result = process_capture(command, COMPILER_SECONDS, COMPILER_OUTPUT);
-    if (result.timed_out)
-        result.output = format("%serror: the compiler was stopped after %d seconds\n",
-                               result.output, COMPILER_SECONDS);
-    if (!result.ok && strstr(result.output, "No space left on device"))
-        fatal("cannot build in %s: No space left on device", cache_folder());
+    struct captured result = process_capture(command, COMPILER_OUTPUT);
+    if (result.met_limit)
+        result.output = format("%serror: the compiler met its limit of %d seconds or %s\n",
+                               result.output, COMPILER_SECONDS, human_bytes(COMPILER_MEMORY));
     return result;
 }
 
+struct strings search_paths(const char *flags) {
+    struct strings words = {0}, paths = {0};
+    add_words(&words, format("%s %s", main_compiler()->command, flags ? flags : ""));
+    for (const char *const *name = (const char *[]){"CPATH", "C_INCLUDE_PATH", NULL}; *name; name++)
+        for (char *folder = strtok(format("%s", getenv(*name) ? getenv(*name) : ""), ":"); folder;
+             folder = strtok(NULL, ":"))
+            add_string(&words, folder);
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+        for (const char *const *option =
+                 (const char *[]){"-I", "-iquote", "-isystem", "-idirafter", "-include", NULL};
+             *option; option++)
+            word += starts_with(word, *option) ? strlen(*option) : 0;
+        if (path_exists(word))
+            add_string(&paths, word);
+    }
+    return paths;
+}
+
 char *run_binutil(const struct strings *argv) {
-    struct captured result = process_capture(&(struct command){.argv = *argv}, 0, BINUTIL_OUTPUT);
+    struct captured result = process_capture(&(struct command){.argv = *argv}, BINUTIL_OUTPUT);
     if (result.missing)
         fatal("cannot run %s; install binutils", argv->items[0]);
     if (!result.ok)

@@ -4,6 +4,8 @@
 
 #include "driver/base/process.h"
 
+static const uint64_t COMPILER_MEMORY = (uint64_t)2 << 30;
+
 struct compiler {
     const char *command; /* may be several words, like "ccache gcc" */
     const char *version; /* NULL if it is not installed */
@@ -19,6 +21,9 @@ const struct compiler *second_compiler(void);
 /* The start of a command line for a compiler, with limits that no honest file comes near. */
 struct command compiler_command(const struct compiler *compiler, unsigned bits);
 struct captured run_compiler(const struct command *command);
+
+/* The files and folders that $CC, the environment and these flags show to the compiler. */
+struct strings search_paths(const char *flags);
 
 /* Runs a program of binutils and returns what it printed. Stops the program if that fails. */
 char *run_binutil(const struct strings *argv);

@@ -24,7 +24,7 @@ static const char *const FLAVOUR_FLAGS[] = {
 };
 
 /* runner/hooks.c says why the two differ. */
-static const char GCC_HOOKS[] = "-fsanitize=thread --param tsan-instrument-func-entry-exit=0";
+static const char GCC_HOOKS[] = "-fsanitize=thread";
 static const char CLANG_HOOKS[] =
     "-fsanitize=kernel-address -mllvm -asan-instrumentation-with-call-threshold=0 "
     "-mllvm -asan-globals=0 -mllvm -asan-stack=0 -mllvm -asan-opt=0 -Qunused-arguments";
@@ -103,11 +103,6 @@ void unit_write(const struct unit *unit, const char *preprocessed) {
     close_file(out, unit->path);
 }
 
-static void add_search_path(struct strings *argv, const char *folder) {
-    add_string(argv, "-iquote");
-    add_string(argv, folder);
-}
-
 /* A file that states its own alignment would object to having it defined twice. */
 static bool lets_alignment_be_chosen(const struct unit *unit) {
     return unit->recipe->is_reference || strstr(unit->text, "#ifndef ALIGNMENT") ||
@@ -133,11 +128,13 @@ struct command unit_command(const struct unit *unit, const struct compiler *comp
         add_string(argv, "-DMDRIVER_NEEDS_BOOL");
     if (recipe->alignment && lets_alignment_be_chosen(unit))
         add_string(argv, format("-DALIGNMENT=%u", recipe->alignment));
-    add_search_path(argv, folder_of(recipe->source));
-    add_search_path(argv, home_path("compat/include"));
-    add_search_path(argv, home_path(""));
+    add_string(argv, "-iquote");
+    add_string(argv, folder_of(recipe->source));
     if (recipe->flags)
         add_words(argv, recipe->flags);
+    /* These come last, so that a header in one of the user's -I folders wins over a stand-in. */
+    add_string(argv, format("-I%s", home_path("compat/include")));
+    add_string(argv, format("-I%s", home_path("")));
     return command;
 }
 

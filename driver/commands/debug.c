@@ -1,6 +1,7 @@
 /* mdriver debug [ALLOCATOR] [TRACE...]: the source line of the first fault. */
 #include "driver/debug/debug.h"
 #include "driver/base/message.h"
+#include "driver/base/outputs.h"
 #include "driver/commands/commands.h"
 #include "driver/output/output.h"
 #include "driver/run/evaluate.h"
@@ -53,8 +54,8 @@ static void print_all_clear(FILE *out, const struct lab *lab, const struct alloc
         fputs("To see why it fails at 64 bits, add --bits 64.\n", out);
 }
 
-int command_debug(const struct options *options) {
-    struct lab lab = lab_open(options);
+static int debug(struct lab lab) {
+    const struct options *options = lab.options;
     struct allocator *allocator = lab.allocators;
     if (lab.count != 1)
         fatal("debug takes one allocator");
@@ -80,4 +81,12 @@ int command_debug(const struct options *options) {
     if (options->json)
         print_as_json(&lab, allocator, &diagnosis);
     return diagnosis.finding.kind ? EXIT_ALLOCATOR_FAILED : EXIT_OK;
+}
+
+int command_debug(const struct options *options) {
+    struct lab lab = lab_open(options);
+    int status = debug(lab);
+    if (lab.log)
+        draft_publish(lab.log);
+    return status;
 }

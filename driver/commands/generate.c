@@ -1,6 +1,6 @@
 /* mdriver generate PATTERN: a synthetic trace. */
-#include "driver/base/files.h"
 #include "driver/base/message.h"
+#include "driver/base/outputs.h"
 #include "driver/commands/commands.h"
 #include "driver/trace/patterns.h"
 #include "driver/trace/write.h"
@@ -30,13 +30,13 @@ int command_generate(const struct options *options) {
     const struct pattern *pattern = chosen_pattern(&options->words);
     bool to_file = options->output && !same(options->output, "-");
     if (to_file)
-        refuse_source_path(options->output);
-    FILE *out = to_file ? create_file(options->output) : stdout;
-    struct trace_writer writer = writer_open();
+        expect_trace_replaceable(options->output, GENERATED);
+    FILE *out = to_file ? draft_open(options->output) : stdout;
+    struct trace_writer writer = writer_open(GENERATED);
     generate(pattern, options->ops.given ? (uint32_t)options->ops.value : pattern->usual_ops,
              options->seed.given ? options->seed.value : BUNDLED_SEED, writer_add, &writer);
     writer_close(&writer, out);
     if (to_file)
-        close_file(out, options->output);
+        draft_publish(out);
     return EXIT_OK;
 }

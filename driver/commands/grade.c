@@ -1,11 +1,13 @@
 /* mdriver grade DIR [TRACE...] -o OUT: a whole class. */
 #include "driver/base/files.h"
 #include "driver/base/message.h"
+#include "driver/base/outputs.h"
 #include "driver/base/quote.h"
 #include "driver/build/cache.h"
 #include "driver/build/toolchain.h"
 #include "driver/commands/commands.h"
 #include "driver/grade/mark.h"
+#include "driver/output/output.h"
 #include "platform/platform.h"
 
 #include <errno.h>
@@ -24,6 +26,10 @@ typedef void step_fn(const struct lab *lab, const struct submission *submission)
 /* All that decides a grade, apart from the submission itself. */
 static uint64_t hash_setup(const struct lab *lab) {
     uint64_t hash = hash_string(hash_file_stamp(0, home_path("mdriver")), main_compiler()->version);
+    hash = hash_string(hash, main_compiler()->command);
+    struct strings paths = search_paths(lab->options->cflags);
+    for (size_t i = 0; i < paths.count; i++)
+        hash = hash_path(hash, paths.items[i], ".h");
     for (size_t i = 0; i < lab->options->settings.count; i++)
         hash = hash_string(hash, lab->options->settings.items[i]);
     for (const struct trace *trace = lab->suite.traces;
@@ -44,6 +50,7 @@ static void start_worker(const struct lab *lab, const struct submission *submiss
     if (pid == 0) {
         platform_die_with_parent(SIGTERM);
         hide_progress();
+        name_subject(submission->name);
         step(lab, submission);
         exit(EXIT_OK);
     }
@@ -74,7 +81,7 @@ struct tally {
     size_t passed, failed, ungraded;
 };
 
-static struct tally write_grades(const char *path, struct submissions all) {
+static struct tally write_grades(const char *out, struct submissions all) {
     struct tally tally = {0, 0, 0};
     struct text text;
     fprintf(text_open(&text), "%s\n", GRADES_HEADING);
@@ -82,8 +89,9 @@ static struct tally write_grades(const char *path, struct submissions all) {
          submission++) {
         const char *row = load_state(submission).row;
         if (!row) {
-            row = row_without_result(submission, "ungraded",
-                                     "the grader itself stopped on this one; run it again");
+            row =
+                row_without_result(submission, "", "ungraded",
+                                   "the machine could not grade it, and the next run tries again");
             tally.ungraded++;
         } else {
             const char *status = strchr(row + strlen(quote_csv(submission->name)) + 1, ',');
@@ -91,14 +99,14 @@ static struct tally write_grades(const char *path, struct submissions all) {
         }
         fprintf(text.stream, "%s\n", row);
     }
-    replace_file(path, text_close(&text));
+    text_close(&text);
+    write_in_folder(out, "grades.csv", text.bytes, text.length);
     return tally;
 }
 
 /* Two graders in one folder would disturb each other's files, and each other's timing. */
 static void claim_folder(const char *out) {
-    make_folders(format("%s/state", out));
-    make_folders(format("%s/feedback", out));
+    open_output_folder(out, "grades.csv", GRADES_HEADING, "state feedback");
     if (flock(open(out, O_RDONLY | O_CLOEXEC), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         fatal("another run is grading into %s", out);
 }
@@ -121,15 +129,18 @@ int command_grade(const struct options *options) {
     if (!is_folder(options->words.items[0]))
         fatal("%s is not a folder", options->words.items[0]);
     struct lab lab = open_class_lab(options);
+    claim_folder(out);
     struct submissions all = find_submissions(options->words.items[0], out, hash_setup(&lab));
     if (all.count == 0)
         fatal("%s holds no NAME.c or NAME/mm.c", options->words.items[0]);
-    claim_folder(out);
+    if (!path_exists(
+            format("%s/grades.csv", out))) /* so that an interrupted run is known for ours */
+        write_grades(out, all);
 
     size_t fresh = advance(&lab, all, STAGE_NEW, check_submission, platform_core_count());
     advance(&lab, all, STAGE_CHECKED, time_submission, 1);
     const char *path = format("%s/grades.csv", out);
-    struct tally tally = write_grades(path, all);
+    struct tally tally = write_grades(out, all);
     clear_progress();
     printf("Graded %s (%zu new or changed): %zu passed, %zu failed. See %s and %s/feedback/.\n",
            counted(all.count, "submission"), fresh, tally.passed, tally.failed, printable(path),
@@ -137,8 +148,12 @@ int command_grade(const struct options *options) {
     if (!options->course)
         note("without --course, each file was scored by the course of its interface; the CSV says "
              "which");
+    lab.rules = choose_rules(&lab, "classic");
+    if (about_thresholds(&lab))
+        note("%s", about_thresholds(&lab));
     if (tally.ungraded)
-        fatal("%s could not be graded; see the messages above",
+        fatal("%s could not be graded, for the reasons above, and got no mark; the next run tries "
+              "again",
               counted(tally.ungraded, "submission"));
     return EXIT_OK;
 }

@@ -1,17 +1,16 @@
 /* mdriver record -o FILE -- COMMAND...: a real program's requests as a trace. */
 #include "driver/base/files.h"
 #include "driver/base/message.h"
+#include "driver/base/outputs.h"
 #include "driver/commands/commands.h"
 #include "driver/host/guest.h"
 #include "driver/trace/ledger.h"
 #include "driver/trace/write.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-#include <unistd.h>
 
 enum { BATCH = 4096, NAP_NS = 200000, LISTED_PROCESSES = 10 };
 
@@ -32,7 +31,7 @@ static void start_over(struct recording *recording) {
     if (recording->writer.body)
         writer_close(&recording->writer, NULL);
     map_free(&recording->ledger.ids);
-    recording->writer = writer_open();
+    recording->writer = writer_open(RECORDED);
     recording->ledger = (struct ledger){.emit = write_request, .context = recording};
 }
 
@@ -95,13 +94,14 @@ static void list_other_processes(const struct guest *guest) {
     }
 }
 
-/* Finds out before the program runs, and leaves a file that is there as it is until the end. */
-static void expect_writable(const char *path) {
+/* Finds out before the program runs, which may read any file that its command names. */
+static void expect_writable(const char *path, const struct strings *argv) {
     if (!path)
         fatal("record needs -o FILE");
-    refuse_source_path(path);
-    if (access(path_exists(path) ? path : folder_of(path), W_OK) != 0 || is_folder(path))
-        fatal("cannot write %s: %s", path, strerror(is_folder(path) ? EISDIR : errno));
+    protect_input("/dev/stdin");
+    for (size_t i = 0; i < argv->count; i++)
+        protect_input(argv->items[i]);
+    expect_trace_replaceable(path, RECORDED);
 }
 
 int command_record(const struct options *options) {
@@ -109,7 +109,7 @@ int command_record(const struct options *options) {
     if (options->program.count && options->words.count)
         fatal("'%s' stands before the --; the whole command goes after it",
               options->words.items[0]);
-    expect_writable(options->output);
+    expect_writable(options->output, argv);
     struct guest guest = guest_open(argv);
     struct recording recording = {.most_ops = options->ops.given ? options->ops.value : MAX_OPS,
                                   .follows_exec = !options->process};
@@ -129,9 +129,11 @@ int command_record(const struct options *options) {
                 number ? "made no requests" : "was not among the dynamically linked processes");
         return number && guest.exit_status ? guest.exit_status : EXIT_BAD_INPUT;
     }
-    FILE *out = create_file(options->output);
+    expect_trace_replaceable(options->output,
+                             RECORDED); /* the program may have made it meanwhile */
+    FILE *out = draft_open(options->output);
     writer_close(&recording.writer, out);
-    close_file(out, options->output);
+    draft_publish(out);
     fprintf(stderr, "mdriver: recorded %s%s of %s (process %" PRIu64 " of %" PRIu64 ") in %s\n",
             op_count == recording.most_ops ? "the first " : "", counted(op_count, "request"),
             number - 1 < MAX_PROCESSES ? process_name(&guest.board->processes[number - 1])

@@ -2,6 +2,7 @@
 #include "driver/report/report.h"
 #include "driver/base/files.h"
 #include "driver/base/message.h"
+#include "driver/base/outputs.h"
 #include "driver/base/process.h"
 #include "driver/commands/commands.h"
 #include "driver/output/output.h"
@@ -11,16 +12,8 @@
 
 enum { GNUPLOT_OUTPUT = 2000 };
 
-/* Only a folder that we made is written into again, since a page of someone's own would be lost. */
-static void prepare_folder(const char *folder) {
-    const char *page = read_file(format("%s/index.html", folder), NULL);
-    if (page && !strstr(page, PAGE_MARK))
-        fatal("%s/index.html is not one of our reports, and would be overwritten; choose another "
-              "folder",
-              folder);
-    make_folders(format("%s/data", folder));
-    make_folders(format("%s/scripts", folder));
-}
+/* Release 1.0.0 kept no list of its files. This is its overhead.gp, which gnuplot 6 rejects. */
+static const uint64_t RELEASED_OVERHEAD_SCRIPT = 0x3d7ed789f805e292;
 
 /* A script that the student has restyled stays as it is, and is used. */
 static void copy_scripts(const char *folder) {
@@ -28,21 +21,25 @@ static void copy_scripts(const char *folder) {
     for (size_t i = 0; i < names.count; i++) {
         if (!ends_with(names.items[i], ".gp"))
             continue;
-        const char *copy = format("%s/scripts/%s", folder, names.items[i]);
-        const char *ours = read_needed_file(home_path(format("scripts/%s", names.items[i]))),
-                   *theirs = read_file(copy, NULL);
-        if (!theirs)
-            write_file(copy, ours);
-        else if (!same(ours, theirs))
+        const char *name = format("scripts/%s", names.items[i]),
+                   *copy = format("%s/%s", folder, name);
+        const char *ours = read_needed_file(home_path(name)), *theirs = read_file(copy, NULL);
+        if (theirs && (same(ours, theirs) || hash_string(0, theirs) == RELEASED_OVERHEAD_SCRIPT))
+            remove(copy);
+        if (is_ours_to_write(folder, name))
+            write_in_folder(folder, name, ours, strlen(ours));
+        else
             note("%s differs from ours and was kept; delete it to get ours back", copy);
     }
 }
 
-static void draw(const char *folder) {
+/* The pictures are drawn apart, so that the old ones stay if gnuplot fails. */
+static void draw(const char *folder, const struct strings *pictures) {
+    const char *scratch = scratch_open(folder);
     struct command command = {.folder = folder};
-    add_words(&command.argv, "gnuplot -d draw.gp");
+    add_words(&command.argv, format("gnuplot -d -e \"into = '%s/'\" draw.gp", base_name(scratch)));
     show_progress("drawing");
-    struct captured result = process_capture(&command, 0, GNUPLOT_OUTPUT);
+    struct captured result = process_capture(&command, GNUPLOT_OUTPUT);
     clear_progress();
     if (result.missing)
         fatal("the data is in %s, but drawing it needs gnuplot: install gnuplot-nox (Debian, "
@@ -52,12 +49,15 @@ static void draw(const char *folder) {
     fputs(printable_lines(result.output), stderr);
     if (!result.ok)
         fatal("gnuplot failed on %s/draw.gp", folder);
+    for (size_t i = 0; i < pictures->count; i++)
+        move_into_folder(folder, pictures->items[i], format("%s/%s", scratch, pictures->items[i]));
+    scratch_close();
 }
 
 int command_report(const struct options *options) {
     const char *folder = options->output ? options->output : "report";
     struct lab lab = lab_open(options);
-    prepare_folder(folder);
+    open_output_folder(folder, "index.html", PAGE_MARK, "data");
     lab.is_timed = true;
     lab_prepare(&lab);
     evaluate_all(&lab);
@@ -65,13 +65,14 @@ int command_report(const struct options *options) {
     for (size_t i = 0; i < lab.count; i++)
         print_failures(stdout, &lab, &lab.allocators[i]);
 
-    struct report report = report_open(&lab, folder, options->png);
+    struct report report;
+    report_open(&report, &lab, folder, options->png);
     report_overview(&report);
     for (size_t i = 0; i < lab.suite.count; i++)
         report_trace(&report, i);
     report_close(&report);
     copy_scripts(folder);
-    draw(folder);
+    draw(folder, report.pictures);
     printf("Wrote %s/index.html\n", printable(folder));
     return lab_has_failure(&lab) ? EXIT_ALLOCATOR_FAILED : EXIT_OK;
 }

@@ -1,11 +1,11 @@
 /* mdriver run ALLOCATOR -- COMMAND...: a real program on a lab allocator. */
 #include "driver/base/message.h"
+#include "driver/base/process.h"
 #include "driver/commands/commands.h"
 #include "driver/host/guest.h"
 #include "driver/output/output.h"
 
 #include <inttypes.h>
-#include <sys/resource.h>
 
 enum { LISTED_PROCESSES = 20, PROGRAM_ALIGNMENT = 16 };
 
@@ -24,11 +24,8 @@ static const char *build_library(const struct options *options, const struct all
 }
 
 static uint64_t heap_limit(const struct options *options) {
-    struct rlimit space;
-    if (options->heap_limit.given || getrlimit(RLIMIT_AS, &space) != 0 ||
-        space.rlim_cur / 3 > UINT32_MAX)
-        return options->heap_limit.value;
-    return space.rlim_cur / 3;
+    uint64_t room = memory_ulimit() / 3;
+    return options->heap_limit.given || room > UINT32_MAX ? options->heap_limit.value : room;
 }
 
 static void print_usage(const struct guest *guest, const struct allocator *allocator) {

@@ -1,13 +1,16 @@
 /* mdriver [ALLOCATOR...] [TRACE...]: check, time and score. */
 #include "driver/base/files.h"
 #include "driver/base/message.h"
+#include "driver/base/outputs.h"
 #include "driver/build/catalog.h"
 #include "driver/commands/commands.h"
 #include "driver/grade/feedback.h"
 #include "driver/output/output.h"
 #include "driver/run/evaluate.h"
 
-enum { GRADESCOPE_SECONDS = 300, AUTOLAB_SECONDS = 25 }; /* within the services' own limits */
+/* In CPU time. Gradescope allows 600 s on half a core, and Autolab 180 s, which include our build.
+ */
+enum { GRADESCOPE_SECONDS = 240, AUTOLAB_SECONDS = 120 };
 
 static void print_listing(const char *title, const struct listing *listing) {
     puts(title);
@@ -86,7 +89,7 @@ static void print_one(const struct lab *lab, const struct json *baseline) {
     if (lab->is_bundled)
         printf("Using default tracefiles in %s/\n", printable(display_path(home_path("traces"))));
     if (options->verbosity > 0)
-        puts("Measuring performance with a monotonic clock, in turn with libc.");
+        puts("Measuring performance with the thread's CPU clock, in turn with libc.");
     if (lab->count > 1)
         print_results(lab, allocator + 1);
     print_results(lab, allocator);
@@ -120,13 +123,17 @@ static void print_data(const struct lab *lab, const struct json *baseline) {
     (lab->options->json ? print_json : print_csv)(stdout, lab);
 }
 
-static void print_report(const struct lab *lab, const struct json *baseline) {
+static void print_report(const struct lab *lab, const struct json *baseline, const char *feedback) {
     const struct options *options = lab->options;
+    if (about_thresholds(lab) && !lab->is_confined)
+        note("%s", about_thresholds(lab));
     if (options->json || options->csv) {
         print_data(lab, baseline);
         return;
     }
-    if (options->check_only)
+    if (lab->is_confined)
+        fputs(feedback, stdout);
+    else if (options->check_only)
         for (size_t i = 0; i < lab->count; i++)
             print_verdicts(lab, &lab->allocators[i]);
     else if (lab->count == 1 ||
@@ -143,11 +150,8 @@ static void prepare_for_service(struct lab *lab) {
     lab->is_confined = options->gradescope || options->for_autolab;
     if (lab->is_confined && !options->timeout.given)
         lab->timeout = options->gradescope ? GRADESCOPE_SECONDS : AUTOLAB_SECONDS;
-    if (options->gradescope) {
-        refuse_source_path(options->gradescope);
-        replace_file(options->gradescope,
-                     "{\"score\": 0, \"output\": \"The autograder did not finish.\"}\n");
-    }
+    if (options->gradescope)
+        begin_gradescope(options->gradescope);
 }
 
 static void expect_resumable(const struct lab *lab) {
@@ -164,6 +168,8 @@ int command_score(const struct options *options) {
         return EXIT_OK;
     }
     const struct json *baseline = options->baseline ? read_baseline(options->baseline) : NULL;
+    if (baseline)
+        protect_input(options->baseline);
     struct lab lab = lab_open(options);
     lab.is_timed = !options->check_only;
     prepare_for_service(&lab);
@@ -174,10 +180,12 @@ int command_score(const struct options *options) {
         note("the %s rules have no checkpoint", lab.rules.course.name);
     evaluate_all(&lab);
     lab_print_build_logs(&lab);
+    const char *feedback = lab.is_confined ? feedback_for(&lab, lab.allocators) : NULL;
+    if (lab.log)
+        draft_publish(lab.log);
     if (options->gradescope)
-        write_gradescope(options->gradescope, &lab, lab.allocators,
-                         feedback_for(&lab, lab.allocators));
-    print_report(&lab, baseline);
+        write_gradescope(options->gradescope, &lab, lab.allocators, feedback);
+    print_report(&lab, baseline, feedback);
     bool script_reads_verdict = options->grader_lines || options->autolab || lab.is_confined;
     return lab_has_failure(&lab) && !script_reads_verdict ? EXIT_ALLOCATOR_FAILED : EXIT_OK;
 }

@@ -78,6 +78,7 @@ static bool breaks(const struct debugger *debugger, const struct trace *trace, u
                    struct failure *failure) {
     *failure = (struct failure){.plan = watched_launch(debugger, trace)};
     failure->plan.task.heap_limit = CONTRACT_HEAP_LIMIT;
+    failure->plan.due_heap_limit = 0;
     failure->plan.task.refuse_sbrk_from = refuse_from;
     failure->plan.task.checker_period = refuse_from == 0;
     return attempt(failure) && !(refuse_from && run_fault(&failure->run) == FAULT_INIT);

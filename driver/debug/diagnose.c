@@ -10,7 +10,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { LISTED_OPS = 16, TRACES_RUN_TWICE = 6 };
+enum { LISTED_OPS = 16, TRACES_RUN_TWICE = 6, MOST_WATCHED_HEAP = 512 << 20 };
 
 /* ---- The shorter trace ---- */
 
@@ -22,7 +22,7 @@ static bool can_be_saved(const struct trace *trace) {
 }
 
 static const char *trace_text(const struct trace *trace) {
-    struct trace_writer writer = writer_open();
+    struct trace_writer writer = writer_open(SHRUNK);
     for (uint32_t i = 0; i < trace->op_count; i++) {
         writer.uses_null |=
             op_slot(trace->ops[i]) == 0 || op_kind(trace->ops[i]) == OP_REALLOC_NULL;
@@ -130,6 +130,12 @@ static size_t hunt_in_traces(const struct debugger *debugger, size_t first, size
     for (size_t i = first; i < end; i++) {
         const struct trace *trace = &debugger->lab->suite.traces[i];
         const struct result *scored = &debugger->allocator->results[i];
+        if (trace->peak_at_16 > MOST_WATCHED_HEAP) {
+            if (!debugger->lab->is_confined)
+                note("%s was not watched: that takes four times its heap of %s", trace->name,
+                     human_bytes(trace->peak_at_16));
+            continue;
+        }
         show_progress("watching %s on trace %zu of %zu, %s", debugger->allocator->name,
                       i - first + 1, end - first, trace->name);
         if (hunt_in_trace(debugger, trace,

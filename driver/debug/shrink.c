@@ -2,6 +2,7 @@
  * go on with shorter runs. A fault that depends on an exact layout can resist that, so small random
  * traces in the failing trace's sizes are tried as well. */
 #include "driver/base/message.h"
+#include "driver/base/process.h"
 #include "driver/base/random.h"
 #include "driver/debug/debug.h"
 
@@ -21,11 +22,11 @@ struct budget {
 };
 
 static struct budget full_budget(double seconds) {
-    return (struct budget){BUDGET, seconds_now() + seconds};
+    return (struct budget){BUDGET, children_seconds() + seconds};
 }
 
 static bool remains(const struct budget *budget) {
-    return budget->ops > 0 && seconds_now() < budget->deadline;
+    return budget->ops > 0 && children_seconds() < budget->deadline;
 }
 
 struct shrinker {

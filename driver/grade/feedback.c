@@ -1,6 +1,7 @@
 #include "driver/grade/feedback.h"
 
 #include "driver/base/message.h"
+#include "driver/base/process.h"
 #include "driver/debug/debug.h"
 #include "driver/output/output.h"
 
@@ -19,7 +20,7 @@ static void print_diagnosis(FILE *out, const struct lab *lab, const struct alloc
         allocator->results[failed].fault.kind == FAULT_TIMEOUT || !watched_build(allocator).program)
         return;
     struct allocator patient = *allocator;
-    patient.deadline = seconds_now() + DEBUGGER_SECONDS;
+    patient.deadline = children_seconds() + DEBUGGER_SECONDS;
     struct diagnosis diagnosis = diagnose(lab, &patient, failed, failed + 1, NULL);
     if (diagnosis.trace_index != SIZE_MAX && diagnosis.finding.kind != FAULT_TIMEOUT)
         fprintf(out, "\nWhat `mdriver debug` says about %s:\n\n%s",
@@ -41,10 +42,12 @@ const char *feedback_for(const struct lab *lab, const struct allocator *allocato
     struct strings remarks = remarks_on(lab, allocator);
     for (size_t i = 0; i < remarks.count; i++)
         fprintf(out, "note: this file %s\n", printable(remarks.items[i]));
+    if (about_thresholds(lab))
+        fprintf(out, "note: %s\n", about_thresholds(lab));
     print_speed(out, lab, allocator);
     print_formula(out, lab, allocator);
     print_summary(out, lab, allocator);
     fprintf(out, "Mark: %.1f\n", allocator->score.mark);
     print_diagnosis(out, lab, allocator);
-    return text_close(&text);
+    return without_staff_paths(lab, allocator, text_close(&text));
 }

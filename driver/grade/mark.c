@@ -1,21 +1,26 @@
 #include "driver/grade/mark.h"
 
 #include "driver/base/files.h"
+#include "driver/base/message.h"
+#include "driver/base/outputs.h"
 #include "driver/base/quote.h"
 #include "driver/grade/feedback.h"
 #include "driver/output/output.h"
 #include "driver/run/evaluate.h"
 #include "driver/run/fault.h"
 
+#include <errno.h>
 #include <math.h>
+#include <string.h>
 #include <unistd.h>
 
 const char GRADES_HEADING[] =
     "name,score,status,reason,flags,utilization,vs_libc,kops,traces_passed,traces,course,bits";
 
-const char *row_without_result(const struct submission *submission, const char *status,
-                               const char *reason) {
-    return format("%s,0.0,%s,%s,,,,,0,,,", quote_csv(submission->name), status, quote_csv(reason));
+const char *row_without_result(const struct submission *submission, const char *score,
+                               const char *status, const char *reason) {
+    return format("%s,%s,%s,%s,,,,,0,,,", quote_csv(submission->name), score, status,
+                  quote_csv(reason));
 }
 
 static const char *row_of(const struct lab *lab, const struct allocator *allocator,
@@ -27,6 +32,8 @@ static const char *row_of(const struct lab *lab, const struct allocator *allocat
     const char *flags = "";
     for (size_t i = 0; i < remarks.count; i++)
         flags = format("%s%s%s", flags, i ? "; " : "", remarks.items[i]);
+    if (is_noisy(score->spread) && !fault)
+        flags = format("%s%snoisy timing", flags, *flags ? "; " : "");
     double if_valid = fault ? NAN : 1;
     return format("%s,%.1f,%s,%s,%s,%s,%s,%s,%u,%zu,%s,%u", quote_csv(name), score->mark,
                   fault ? fault_name(fault->kind) : "ok",
@@ -39,7 +46,7 @@ static const char *row_of(const struct lab *lab, const struct allocator *allocat
 
 /* The state comes last: once it says "graded", all else is in place. */
 static void conclude(const struct submission *submission, const char *feedback, const char *row) {
-    replace_file(submission->feedback_path, feedback);
+    write_in_folder(submission->out, submission->feedback_name, feedback, strlen(feedback));
     save_state(submission, (struct state){STAGE_GRADED, 0, row});
 }
 
@@ -63,13 +70,15 @@ static void run_submission(struct lab lab, const struct submission *submission, 
 }
 
 void check_submission(const struct lab *class_lab, const struct submission *submission) {
-    if (is_file(submission->source) && access(submission->source, R_OK) == 0) {
+    if (is_file(submission->source)) {
         run_submission(*class_lab, submission, 64);
         return;
     }
-    const char *reason = printable(format("there is no readable file %s", submission->source));
-    conclude(submission, format("%s\nMark: 0.0\n", reason),
-             row_without_result(submission, "missing", reason));
+    if (access(submission->source, F_OK) != 0 && errno != ENOENT)
+        fatal("cannot read %s: %s", submission->source, strerror(errno));
+    conclude(submission, "There is no file named mm.c.\nMark: 0.0\n",
+             row_without_result(submission, "0.0", "missing",
+                                printable(format("there is no file %s", submission->source))));
 }
 
 void time_submission(const struct lab *class_lab, const struct submission *submission) {

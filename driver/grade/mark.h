@@ -13,7 +13,7 @@ void check_submission(const struct lab *class_lab, const struct submission *subm
 void time_submission(const struct lab *class_lab, const struct submission *submission);
 
 /* The row of one that could not be graded at all. */
-const char *row_without_result(const struct submission *submission, const char *status,
-                               const char *reason);
+const char *row_without_result(const struct submission *submission, const char *score,
+                               const char *status, const char *reason);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include "driver/base/files.h"
 #include "driver/base/message.h"
+#include "driver/base/outputs.h"
+#include "driver/build/scan.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -18,25 +20,57 @@ static uint64_t hash_file(uint64_t hash, const char *path) {
     return hash;
 }
 
-static uint64_t hash_folder(uint64_t hash, const char *folder, int depth) {
+static uint64_t hash_under(uint64_t hash, const char *folder, const char *suffix, int depth) {
     struct strings names = access(folder, R_OK) == 0 ? list_folder(folder) : (struct strings){0};
     for (size_t i = 0; i < names.count; i++) {
         const char *path = format("%s/%s", folder, names.items[i]);
-        if (!is_folder(path))
+        if (!is_folder(path) && ends_with(path, suffix))
             hash = hash_file(hash, path);
-        else if (depth < DEEPEST_FOLDER)
-            hash = hash_folder(hash, path, depth + 1);
+        else if (is_folder(path) && depth < DEEPEST_FOLDER)
+            hash = hash_under(hash, path, suffix, depth + 1);
     }
     return hash;
 }
 
+uint64_t hash_path(uint64_t hash, const char *path, const char *suffix) {
+    return is_folder(path) ? hash_under(hash, path, suffix, 0) : hash_file(hash, path);
+}
+
 /* A C file like list.c, which has a header of its name and is no allocator, is there for all to
  * use. */
+static bool is_included_by_another(const char *folder, const struct strings *names,
+                                   const char *name, const char *header) {
+    for (size_t i = 0; i < names->count; i++) {
+        if (same(names->items[i], name) ||
+            (!ends_with(names->items[i], ".c") && !ends_with(names->items[i], ".h")))
+            continue;
+        char *text = read_text_file(format("%s/%s", folder, names->items[i]));
+        if (text && includes_header(text, header))
+            return true;
+    }
+    return false;
+}
+
+/* A header is there for all to use. So is a C file like list.c, if another includes its header. */
 static bool is_shared(const char *folder, const struct strings *names, const char *name) {
-    if (!ends_with(name, ".c") || !has_string(names, format("%.*sh", (int)strlen(name) - 1, name)))
+    const char *header = format("%.*sh", (int)strlen(name) - 1, name);
+    if (!ends_with(name, ".c") || !has_string(names, header) || same(header, "mm.h"))
         return ends_with(name, ".h");
     const char *text = read_text_file(format("%s/%s", folder, name));
-    return text && *text && !strstr(text, "mm_init") && !strstr(text, "myinit");
+    return text && !strstr(text, "mm_init") && !strstr(text, "myinit") &&
+           is_included_by_another(folder, names, name, header);
+}
+
+/* Our output may lie among the submissions, from this run or from another. */
+static bool is_output(const char *folder, const char *out, const char *entry) {
+    const char *path = format("%s/%s", folder, entry);
+    if (path_exists(format("%s/mm.c", path)))
+        return false;
+    bool has_our_name =
+        same(entry, "state") || same(entry, "feedback") || same(entry, "grades.csv");
+    return (has_our_name && path_exists(format("%s/.mdriver-files", folder))) ||
+           is_same_file(path, out) ||
+           (is_file(format("%s/grades.csv", path)) && is_folder(format("%s/state", path)));
 }
 
 static struct submission describe(const char *folder, const struct strings *names,
@@ -44,7 +78,7 @@ static struct submission describe(const char *folder, const struct strings *name
     const char *path = format("%s%s%s", folder, ends_with(folder, "/") ? "" : "/", entry);
     if (is_folder(path))
         return (struct submission){entry, format("%s/mm.c", path),
-                                   .fingerprint = hash_folder(setup, path, 0)};
+                                   .fingerprint = hash_path(setup, path, "")};
     const char *name = format("%.*s", (int)(strlen(entry) - strlen(".c")), entry);
     return (struct submission){has_string(names, name) ? entry : name, path,
                                .fingerprint = hash_file(setup, path)};
@@ -58,15 +92,16 @@ struct submissions find_submissions(const char *folder, const char *out, uint64_
             setup = hash_file(setup, format("%s/%s", folder, names.items[i]));
     for (size_t i = 0; i < names.count; i++) {
         const char *entry = names.items[i], *path = format("%s/%s", folder, entry);
-        if (is_shared(folder, &names, entry) || is_same_file(path, out))
+        if (is_shared(folder, &names, entry) || is_output(folder, out, entry))
             continue;
         if (!is_folder(path) && !ends_with(entry, ".c")) {
             note("left out %s, which is neither NAME.c nor a folder", path);
             continue;
         }
         struct submission submission = describe(folder, &names, entry, setup);
-        submission.state_path = format("%s/state/%s", out, submission.name);
-        submission.feedback_path = format("%s/feedback/%s.txt", out, submission.name);
+        submission.out = out;
+        submission.state_name = format("state/%s", submission.name);
+        submission.feedback_name = format("feedback/%s.txt", submission.name);
         found.items[found.count++] = submission;
     }
     return found;
@@ -75,18 +110,20 @@ struct submissions find_submissions(const char *folder, const char *out, uint64_
 /* The file is "FINGERPRINT STAGE BITS" on one line, and the row on the next. */
 struct state load_state(const struct submission *submission) {
     struct state fresh = {STAGE_NEW, 0, NULL};
-    char *text = read_file(submission->state_path, NULL), *line = next_line(&text);
+    char *text = read_file(format("%s/%s", submission->out, submission->state_name), NULL),
+         *line = next_line(&text);
     if (!line || strtoull(line, &line, 16) != submission->fingerprint)
         return fresh;
     unsigned long stage = strtoul(line, &line, 10), bits = strtoul(line, NULL, 10);
     const char *row = next_line(&text);
-    if (stage == STAGE_GRADED && row && path_exists(submission->feedback_path))
+    if (stage == STAGE_GRADED && row &&
+        path_exists(format("%s/%s", submission->out, submission->feedback_name)))
         return (struct state){STAGE_GRADED, (unsigned)bits, row};
     return stage == STAGE_CHECKED ? (struct state){STAGE_CHECKED, (unsigned)bits, NULL} : fresh;
 }
 
 void save_state(const struct submission *submission, struct state state) {
-    replace_file(submission->state_path,
-                 format("%016" PRIx64 " %d %u\n%s\n", submission->fingerprint, state.stage,
-                        state.bits, state.row ? state.row : ""));
+    const char *text = format("%016" PRIx64 " %d %u\n%s\n", submission->fingerprint, state.stage,
+                              state.bits, state.row ? state.row : "");
+    write_in_folder(submission->out, submission->state_name, text, strlen(text));
 }

@@ -6,7 +6,7 @@
 
 struct submission {
     const char *name, *source;
-    const char *state_path, *feedback_path;
+    const char *out, *state_name, *feedback_name; /* the names are within that folder */
     uint64_t fingerprint; /* of its files, and of all else that decides its grade */
 };
 
@@ -17,6 +17,9 @@ struct submissions {
 
 /* Every NAME.c and every folder NAME in `folder`. `setup` stands for the rules and the traces. */
 struct submissions find_submissions(const char *folder, const char *out, uint64_t setup);
+
+/* Mixes a file into a hash, or the files under a folder whose names end in `suffix`. */
+uint64_t hash_path(uint64_t hash, const char *path, const char *suffix);
 
 enum stage { STAGE_NEW, STAGE_CHECKED, STAGE_GRADED };
 

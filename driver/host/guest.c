@@ -70,6 +70,7 @@ void guest_start(struct guest *guest, const struct strings *argv, const char *li
     if (guest->pid == 0) {
         close(report[0]);
         signal(SIGPIPE, SIG_DFL);
+        signal(SIGXFSZ, SIG_DFL);
         guest->board->command_pid = getpid();
         setenv("LD_PRELOAD", preload, 1);
         setenv(BOARD_VARIABLE, board_path, 1);

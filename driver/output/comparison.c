@@ -31,7 +31,9 @@ static void print_totals(const struct allocator *first, const struct allocator *
         print_figures(a, !a->score.errors, a->score.utilization, a->score.vs_libc);
     printf("\n%-*s %6s", width, "Spread", "");
     for (const struct allocator *a = first; a < end; a++)
-        print_cell(a, a->score.errors ? "-" : format("+-%s", percent(a->score.spread, 0)));
+        print_cell(a, a->score.errors || isnan(a->score.spread) ? "-"
+                      : is_noisy(a->score.spread)               ? "noisy"
+                                                  : format("+-%s", percent(a->score.spread, 0)));
     printf("\n%-*s %6s", width, "Kops", "");
     for (const struct allocator *a = first; a < end; a++)
         print_cell(a, a->score.errors ? "-" : figure(a->score.kops, 0, "", "-"));

@@ -14,6 +14,8 @@ const char *ratio_text(double ratio, double spread) {
     if (!isfinite(ratio))
         return "-";
     int decimals = ratio < 0.01 ? 4 : ratio < 0.1 ? 3 : 2;
+    if (is_noisy(spread))
+        return format("%.*fx noisy", decimals, ratio);
     return isfinite(spread) ? format("%.*fx +-%2.0f%%", decimals, ratio, 100 * spread)
                             : format("%.*fx", decimals, ratio);
 }

@@ -1,21 +1,36 @@
 /* Gradescope's results.json. The score at the top is the one that counts; each trace is a test
  * without points of its own, since the formula does not add up by trace. */
-#include "driver/base/files.h"
+#include "driver/base/outputs.h"
 #include "driver/base/quote.h"
 #include "driver/output/output.h"
 
 #include <math.h>
 
-static void print_test(FILE *out, const struct trace *trace, const struct result *result) {
+#define DISPLAY                                                                                    \
+    "\"visibility\": \"visible\", \"stdout_visibility\": \"hidden\",\n \"output_format\": "        \
+    "\"text\", \"output\": "
+
+static bool is_our_result(FILE *file) {
+    return opens_with_mark(file, DISPLAY);
+}
+
+void begin_gradescope(const char *path) {
+    expect_replaceable(path, "a result for Gradescope", is_our_result);
+    replace_file(path, "{" DISPLAY "\"The autograder did not finish; please tell the staff.\"}\n");
+}
+
+static void print_test(FILE *out, const struct lab *lab, const struct trace *trace,
+                       const struct result *result) {
     const char *text =
         result->valid
             ? format("utilization %s (bound %s), speed vs libc %s", percent(result->utilization, 1),
                      percent(result->bound, 1), ratio_text(result_vs_libc(result), result->spread))
-            : failure_text(trace, &result->fault);
+            : without_staff_paths(lab, lab->allocators, failure_text(trace, &result->fault));
     fprintf(out,
             "  {\"name\": %s, \"score\": 0, \"max_score\": 0, \"status\": \"%s\", \"output\": %s, "
             "\"output_format\": \"text\"}",
-            quote_json(trace->name), result->valid ? "passed" : "failed", quote_json(text));
+            quote_json(base_name(trace->name)), result->valid ? "passed" : "failed",
+            quote_json(text));
 }
 
 static double or_zero(const struct score *score, double value) {
@@ -27,12 +42,10 @@ void write_gradescope(const char *path, const struct lab *lab, const struct allo
     const struct score *score = &allocator->score;
     struct text text;
     FILE *out = text_open(&text);
-    fprintf(out,
-            "{\"score\": %.1f, \"visibility\": \"visible\", \"stdout_visibility\": \"hidden\",\n"
-            " \"output_format\": \"text\", \"output\": %s,\n \"tests\": [\n",
-            score->mark, quote_json(feedback));
+    fprintf(out, "{\"score\": %.1f, " DISPLAY "%s,\n \"tests\": [\n", score->mark,
+            quote_json(feedback));
     for (size_t i = 0; i < lab->suite.count; i++) {
-        print_test(out, &lab->suite.traces[i], &allocator->results[i]);
+        print_test(out, lab, &lab->suite.traces[i], &allocator->results[i]);
         fputs(i + 1 < lab->suite.count ? ",\n" : "],\n", out);
     }
     fprintf(out,

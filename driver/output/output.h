@@ -16,6 +16,7 @@ void print_failures(FILE *out, const struct lab *lab, const struct allocator *al
 void print_allocator_output(const struct lab *lab, const struct allocator *allocator);
 struct strings remarks_on(const struct lab *lab, const struct allocator *allocator);
 const char *failure_text(const struct trace *trace, const struct finding *fault);
+const char *about_thresholds(const struct lab *lab); /* NULL if they fit the traces */
 uint64_t globals_limit_of(const struct lab *lab);
 
 /* table.c: one allocator, in its course's layout */
@@ -38,7 +39,9 @@ void print_csv(FILE *out, const struct lab *lab);
 const char *json_number(double value);
 const char *csv_number(double value);
 
-/* gradescope.c: `feedback` is the text for the student. */
+/* gradescope.c: `feedback` is the text for the student. Until that is written, the file has no
+ * score, which Gradescope shows as a failure of the autograder and not as a 0. */
+void begin_gradescope(const char *path);
 void write_gradescope(const char *path, const struct lab *lab, const struct allocator *allocator,
                       const char *feedback);
 

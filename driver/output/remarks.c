@@ -103,6 +103,23 @@ void print_allocator_output(const struct lab *lab, const struct allocator *alloc
     }
 }
 
+const char *about_thresholds(const struct lab *lab) {
+    if (!lab->is_bundled || lab->options->util_range.given)
+        return NULL;
+    return format(
+        "the %s thresholds were set for that course's own traces, so on the bundled suite "
+        "the index is not the one that the course would give",
+        lab->rules.course.name);
+}
+
+/* The most that any trace was charged. */
+static uint64_t side_bytes_of(const struct lab *lab, const struct allocator *allocator) {
+    uint64_t most = 0;
+    for (size_t i = 0; i < lab->suite.count; i++)
+        most = allocator->results[i].side_bytes > most ? allocator->results[i].side_bytes : most;
+    return most;
+}
+
 uint64_t globals_limit_of(const struct lab *lab) {
     return lab->rules.course.globals_limit ? lab->rules.course.globals_limit : USUAL_GLOBALS_LIMIT;
 }
@@ -111,8 +128,11 @@ struct strings remarks_on(const struct lab *lab, const struct allocator *allocat
     struct strings remarks = {0};
     const struct symbols *symbols = &allocator->build.symbols;
     if (outside_memory_call(symbols))
-        add_string(&remarks, format("calls libc's %s, whose memory is not counted as heap",
-                                    outside_memory_call(symbols)));
+        add_string(&remarks, format("calls libc's %s", outside_memory_call(symbols)));
+    if (side_bytes_of(lab, allocator))
+        add_string(&remarks, format("keeps %s outside the heap; all but %s of that counts as heap",
+                                    human_bytes(side_bytes_of(lab, allocator) + SIDE_ALLOWANCE),
+                                    human_bytes(SIDE_ALLOWANCE)));
     if (symbols->global_bytes > globals_limit_of(lab))
         add_string(&remarks,
                    format("has %" PRIu64 " bytes of globals, over the limit of %" PRIu64
@@ -120,8 +140,8 @@ struct strings remarks_on(const struct lab *lab, const struct allocator *allocat
                           symbols->global_bytes, globals_limit_of(lab),
                           largest_global(symbols).name,
                           allocator->score.deduction > 0
-                              ? format(", which costs %s",
-                                       counted((uint64_t)allocator->score.deduction, "point"))
+                              ? format(", which costs %g point%s", allocator->score.deduction,
+                                       allocator->score.deduction == 1 ? "" : "s")
                               : ""));
     for (size_t i = 0; i < lab->suite.count; i++) {
         const struct trace *trace = &lab->suite.traces[i];

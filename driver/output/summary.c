@@ -24,13 +24,13 @@ static double figure_named(const struct lab *lab, const struct score *score, con
         {"checkpoint_speed_points", score->checkpoint.speed},
         {"checkpoint_index", score->checkpoint.index},
         {"score", score->mark},
-        {"deduction", score->deduction},
+        {"negated_deduction", 0 - score->deduction},
         {"correct", score->correct},
         {"valid_of_50", 50.0 * score->correct / (score->correct + score->errors)},
         {"reaches_40", score->points.index >= 40 ? 100 : 0},
         {"min_kops", speed.low},
         {"max_kops", speed.high},
-        {"reference_kops", score->reference_kops},
+        {"reference_kops", reference_kops(formula_in_force(&lab->rules), score)},
     };
     for (size_t i = 0; i < sizeof figures / sizeof *figures; i++)
         if (same(figures[i].name, name))
@@ -54,6 +54,19 @@ static void print_template(FILE *out, const char *template, const struct lab *la
     }
 }
 
+/* The course's own driver goes by the clock, so its index differs from machine to machine. */
+static void print_index_by_clock(FILE *out, const struct lab *lab,
+                                 const struct allocator *allocator) {
+    struct rules rules = lab->rules;
+    rules.speed_by = BY_CLOCK;
+    struct score clocked = compute_score(&rules, &lab->suite, allocator->results, 0);
+    if (!lab->is_confined && round(clocked.points.index) != round(allocator->score.points.index))
+        fprintf(out,
+                "By this machine's clock, as the course's own driver goes, the index would be %.0f "
+                "(--speed-by clock)\n",
+                clocked.points.index);
+}
+
 void print_speed(FILE *out, const struct lab *lab, const struct allocator *allocator) {
     const struct score *score = &allocator->score;
     if (score->errors || !isfinite(score->vs_libc))
@@ -70,6 +83,9 @@ void print_speed(FILE *out, const struct lab *lab, const struct allocator *alloc
         fprintf(out,
                 "Speed is scored as %.0f Kops/s: 1 ns for each call and each access to the heap\n",
                 score->kops);
+    if (is_noisy(score->spread))
+        fputs("The timing is noisy, even after more rounds. A larger --time may steady it.\n", out);
+    print_index_by_clock(out, lab, allocator);
 }
 
 void print_formula(FILE *out, const struct lab *lab, const struct allocator *allocator) {
@@ -89,11 +105,12 @@ void print_formula(FILE *out, const struct lab *lab, const struct allocator *all
             "between 0 and 1\n",
             score->points.util, score->points.speed, score->points.index);
     if (formula->speed.is_relative)
-        fprintf(out,
-                "  and speed runs from %g to %g times the reference, which is %g times libc in "
-                "this run: %.0f Kops/s\n",
-                formula->speed.low, formula->speed.high, lab->rules.course.reference,
-                score->reference_kops);
+        fprintf(out, "  and speed runs from %g to %g times the reference, which is %s%.0f Kops/s\n",
+                formula->speed.low, formula->speed.high,
+                formula->reference.is_relative
+                    ? format("%g times libc in this run: ", formula->reference.value)
+                    : "",
+                reference_kops(formula, score));
 }
 
 void print_summary(FILE *out, const struct lab *lab, const struct allocator *allocator) {

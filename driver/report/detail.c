@@ -31,12 +31,13 @@ static void add_requests(const struct report *report, const struct trace *trace,
             born[op_slot(op)] = i;
     }
     free(born);
+    struct text text;
     FILE *data = data_open(
-        report, stem,
+        &text,
         "n, requests of 2^n bytes up to twice that, blocks that live for 2^n ops up to twice that");
     for (unsigned n = 0; n < DOUBLINGS; n++)
         fprintf(data, "%u\t%" PRIu64 "\t%" PRIu64 "\n", n, sizes[n], lifetimes[n]);
-    data_close(report, stem, data);
+    data_close(report, stem, &text);
     add_picture(report,
                 (struct picture){
                     stem, "requests",
@@ -109,12 +110,12 @@ void report_trace(const struct report *report, size_t trace_index) {
     const struct trace *trace = &lab->suite.traces[trace_index];
     const char *stem = stem_of(trace_index, trace->name), *shown = "";
     const char *timeline_stem = format("%s-timeline", stem), *waste_stem = format("%s-waste", stem);
-    FILE *timeline =
-        data_open(report, timeline_stem,
-                  "allocator number, ops done, live payload in bytes, heap size in bytes");
-    FILE *waste = data_open(report, waste_stem,
-                            "allocator number, 1 if inferred, then bytes of payload, alignment, "
-                            "other overhead, holes, unused end");
+    struct text timeline_text, waste_text;
+    FILE *timeline = data_open(
+        &timeline_text, "allocator number, ops done, live payload in bytes, heap size in bytes");
+    FILE *waste =
+        data_open(&waste_text, "allocator number, 1 if inferred, then bytes of payload, alignment, "
+                               "other overhead, holes, unused end");
     struct study *studies = allocate(lab->count, sizeof *studies);
     uint64_t largest_heap = 0;
     for (size_t i = 0; i < lab->count; i++) {
@@ -133,8 +134,8 @@ void report_trace(const struct report *report, size_t trace_index) {
         layout_close(&layout);
         shown = format("%s %zu", shown, i + 1);
     }
-    data_close(report, timeline_stem, timeline);
-    data_close(report, waste_stem, waste);
+    data_close(report, timeline_stem, &timeline_text);
+    data_close(report, waste_stem, &waste_text);
 
     const char *settings = format("t = %zu; shown = '%s'; ops = %u; heap = %" PRIu64 ".",
                                   trace_index + 1, shown, trace->op_count, largest_heap);

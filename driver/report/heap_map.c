@@ -1,6 +1,6 @@
 /* The map is a grid of a fixed size, however long the trace. A cell is one byte: the percentage of
  * its addresses that hold payload, or BEYOND_BREAK. */
-#include "driver/base/files.h"
+#include "driver/base/outputs.h"
 #include "driver/report/report.h"
 
 #include <inttypes.h>
@@ -38,7 +38,6 @@ static void shade_column(unsigned char *column, const struct cover *cover, uint6
 }
 
 const char *write_heap_map(const struct report *report, const char *stem, struct layout *layout) {
-    const char *path = format("%s/data/%s.bin", report->folder, stem);
     uint64_t ops = layout->trace->op_count, heap_size = layout->run.outcome.heap_size;
     struct cover cover = {.row_size = fmax(1, (double)heap_size) / ROWS};
     static unsigned char grid[ROWS * COLUMNS];
@@ -51,7 +50,7 @@ const char *write_heap_map(const struct report *report, const char *stem, struct
         }
         shade_column(grid + column, &cover, layout->heap_size);
     }
-    write_bytes(path, grid, sizeof grid);
+    write_in_folder(report->folder, format("data/%s.bin", stem), grid, sizeof grid);
     return format("columns = %d; rows = %d; ops = %" PRIu64 "; heap = %" PRIu64 ".", COLUMNS, ROWS,
                   ops, heap_size);
 }

@@ -29,7 +29,10 @@ static void write_table(const struct report *report) {
         fprintf(page, "<td>%s<td>%u\n", a->recipe.source ? format("%u", a->alignment) : "its own",
                 a->recipe.bits);
     }
-    fputs("</table>\n<nav><p>\n", page);
+    fputs("</table>\n", page);
+    if (about_thresholds(lab))
+        fprintf(page, "<p>Note: %s.</p>\n", quote_html(about_thresholds(lab)));
+    fputs("<nav><p>\n", page);
     for (size_t i = 0; i < lab->suite.count; i++)
         fprintf(page, "<a href=\"#t%zu\">%s</a>\n", i + 1, quote_html(lab->suite.traces[i].name));
     fputs("</p></nav>\n", page);
@@ -84,15 +87,16 @@ static const char *allocators_with(figure_fn *value_of, const struct lab *lab) {
 static void add_per_trace(const struct report *report, const char *stem, figure_fn *value_of,
                           const char *caption) {
     const struct lab *lab = report->lab;
+    struct text text;
     FILE *data = data_open(
-        report, stem, "trace number, the mark to compare with, then a column for each allocator");
+        &text, "trace number, the mark to compare with, then a column for each allocator");
     for (size_t i = 0; i < lab->suite.count; i++) {
         fprintf(data, "%zu\t%s", i + 1, data_number(mark_for(value_of, lab, i)));
         for (const struct allocator *a = lab->allocators; a < lab->allocators + lab->count; a++)
             fprintf(data, "\t%s", data_number(value_of(a, &lab->suite.traces[i], &a->results[i])));
         fputc('\n', data);
     }
-    data_close(report, stem, data);
+    data_close(report, stem, &text);
     const char *shown = allocators_with(value_of, lab);
     if (*shown)
         add_picture(report,
@@ -118,8 +122,9 @@ static bool is_on_frontier(const struct lab *lab, const struct allocator *alloca
 static void add_frontier(const struct report *report) {
     const struct lab *lab = report->lab;
     const char *shown = "";
+    struct text text;
     FILE *data = data_open(
-        report, "frontier",
+        &text,
         "allocator number, speed over libc's, utilization in %, 1 if on the frontier, bound in %");
     for (size_t i = 0; i < lab->count; i++) {
         const struct allocator *a = &lab->allocators[i];
@@ -130,7 +135,7 @@ static void add_frontier(const struct report *report) {
                 data_number(100 * a->score.bound));
         shown = format("%s %zu", shown, i + 1);
     }
-    data_close(report, "frontier", data);
+    data_close(report, "frontier", &text);
     if (*shown)
         add_picture(report, (struct picture){"frontier", "frontier", format("shown = '%s'", shown),
                                              "Utilization against speed. Nothing here beats an "
@@ -141,8 +146,8 @@ static void add_frontier(const struct report *report) {
 static void add_overhead(const struct report *report) {
     const struct lab *lab = report->lab;
     const char *shown = "";
-    FILE *data =
-        data_open(report, "overhead", "allocator number, request in bytes, bytes that it occupies");
+    struct text text;
+    FILE *data = data_open(&text, "allocator number, request in bytes, bytes that it occupies");
     for (size_t i = 0; i < lab->count; i++) {
         if (lab->allocators[i].score.errors)
             continue;
@@ -153,7 +158,7 @@ static void add_overhead(const struct report *report) {
         if (costs.count)
             shown = format("%s %zu", shown, i + 1);
     }
-    data_close(report, "overhead", data);
+    data_close(report, "overhead", &text);
     if (*shown)
         add_picture(
             report,

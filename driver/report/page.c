@@ -1,10 +1,12 @@
-#include "driver/base/files.h"
+#include "driver/base/message.h"
+#include "driver/base/outputs.h"
 #include "driver/base/quote.h"
 #include "driver/output/output.h"
 #include "driver/report/report.h"
 
 #include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { LONGEST_STEM = 40, LONGEST_LABEL = 36 };
@@ -26,8 +28,10 @@ static const char PAGE_START[] =
     "pointer; font-weight: 600; margin: .4em 0 }\n"
     "</style>\n</head>\n<body>\n<h1>Allocator report</h1>\n";
 
-static const char *path_in(const struct report *report, const char *name) {
-    return format("%s/%s", report->folder, name);
+static void save(const struct report *report, const char *name, struct text *text) {
+    text_close(text);
+    write_in_folder(report->folder, name, text->bytes, text->length);
+    free(text->bytes);
 }
 
 const char *stem_of(size_t index, const char *name) {
@@ -39,14 +43,13 @@ const char *stem_of(size_t index, const char *name) {
     return stem;
 }
 
-FILE *data_open(const struct report *report, const char *stem, const char *heading) {
-    FILE *data = create_file(path_in(report, format("data/%s.tsv", stem)));
-    fprintf(data, "# %s\n", heading);
-    return data;
+FILE *data_open(struct text *text, const char *heading) {
+    fprintf(text_open(text), "# %s\n", heading);
+    return text->stream;
 }
 
-void data_close(const struct report *report, const char *stem, FILE *data) {
-    close_file(data, path_in(report, format("data/%s.tsv", stem)));
+void data_close(const struct report *report, const char *stem, struct text *text) {
+    save(report, format("data/%s.tsv", stem), text);
 }
 
 const char *data_number(double value) {
@@ -56,8 +59,10 @@ const char *data_number(double value) {
 void add_picture(const struct report *report, struct picture picture) {
     const char *file =
         format("%s.%s", picture.stem, report->is_png || picture.is_always_png ? "png" : "svg");
-    fprintf(report->script, "stem = '%s'; picture = '%s'; %s\nload 'scripts/%s.gp'\n", picture.stem,
-            file, picture.settings, picture.script);
+    expect_ours_to_write(report->folder, file);
+    add_string(report->pictures, file);
+    fprintf(report->script, "stem = '%s'; picture = into . '%s'; %s\nload 'scripts/%s.gp'\n",
+            picture.stem, file, picture.settings, picture.script);
     fprintf(report->page,
             "<figure><img src=\"%s\" alt=\"%s\" "
             "loading=\"lazy\">\n<figcaption>%s</figcaption></figure>\n",
@@ -76,7 +81,7 @@ static void write_names(const struct report *report) {
     const struct lab *lab = report->lab;
     FILE *out = report->script;
     fputs("# To draw everything again, run `gnuplot draw.gp` in this folder. The look is in "
-          "scripts/.\nset encoding utf8\n",
+          "scripts/.\nset encoding utf8\nif (!exists('into')) { into = '' }\n",
           out);
     fprintf(out, "allocators = %zu; array allocator[allocators]\n", lab->count);
     for (size_t i = 0; i < lab->count; i++)
@@ -86,18 +91,15 @@ static void write_names(const struct report *report) {
         fprintf(out, "trace[%zu] = %s\n", i + 1, label_of(lab->suite.traces[i].name));
 }
 
-struct report report_open(const struct lab *lab, const char *folder, bool is_png) {
-    struct report report = {lab, folder, is_png, NULL, NULL};
-    const char *results = path_in(&report, "data/results.json");
-    FILE *json = create_file(results);
-    print_json(json, lab);
-    close_file(json, results);
-    report.page = create_file(path_in(&report, "index.html"));
-    report.script = create_file(path_in(&report, "draw.gp"));
-    fputs(PAGE_START, report.page);
-    fflush(report.page); /* a report that is interrupted is still known for ours */
-    write_names(&report);
-    return report;
+void report_open(struct report *report, const struct lab *lab, const char *folder, bool is_png) {
+    *report = (struct report){lab, folder, is_png, .pictures = allocate(1, sizeof(struct strings))};
+    struct text json;
+    print_json(text_open(&json), lab);
+    save(report, "data/results.json", &json);
+    report->page = text_open(&report->page_text);
+    report->script = text_open(&report->script_text);
+    fputs(PAGE_START, report->page);
+    write_names(report);
 }
 
 void report_close(struct report *report) {
@@ -107,6 +109,6 @@ void report_close(struct report *report) {
           "in this folder.</p>\n</body>\n</html>\n",
           report->page);
     fputs("unset output\n", report->script);
-    close_file(report->page, path_in(report, "index.html"));
-    close_file(report->script, path_in(report, "draw.gp"));
+    save(report, "draw.gp", &report->script_text);
+    save(report, "index.html", &report->page_text);
 }

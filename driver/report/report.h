@@ -17,17 +17,19 @@ struct report {
     const char *folder;
     bool is_png;
     FILE *page, *script;
+    struct text page_text, script_text;
+    struct strings *pictures; /* their files' names */
 };
 
-struct report report_open(const struct lab *lab, const char *folder, bool is_png);
+void report_open(struct report *report, const struct lab *lab, const char *folder, bool is_png);
 void report_close(struct report *report);
 
 /* A name that is safe as a file's, and in a page or a script: "07-realloc-grow". */
 const char *stem_of(size_t index, const char *name);
 
 /* data/STEM.tsv, with `heading` as its first line. */
-FILE *data_open(const struct report *report, const char *stem, const char *heading);
-void data_close(const struct report *report, const char *stem, FILE *data);
+FILE *data_open(struct text *text, const char *heading);
+void data_close(const struct report *report, const char *stem, struct text *text);
 const char *data_number(double value);
 
 /* `settings` is gnuplot that sets the script's own variables. */

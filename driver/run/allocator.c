@@ -29,14 +29,6 @@ struct allocator allocator_named(const char *word) {
         .name = is_path ? base_name(word) : word, .word = word, .recipe = recipe};
 }
 
-static const char *first_error(const char *log) {
-    char *rest = format("%s", log);
-    for (char *line; (line = next_line(&rest));)
-        if (strstr(line, "error") || strstr(line, "undefined reference"))
-            return line;
-    return "the compiler failed";
-}
-
 static void learn_facts(struct allocator *allocator) {
     op_t no_ops[1];
     struct trace nothing = {.name = "", .ops = no_ops, .slot_count = 1};

@@ -13,26 +13,18 @@ enum { USUAL_TIME_MS = 16, CLASS_TIME_MS = 12 };
 
 /* ---- One trace ---- */
 
-static int by_value(const void *a, const void *b) {
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 /* The spread is half the range of the rounds' ratios, less the two extremes if there are enough. */
 static void take_times(struct result *result, const struct outcome *outcome) {
-    double ratios[TIMING_ROUNDS];
-    size_t rounds = (size_t)outcome->rounds, trim = rounds >= 5;
-    if (rounds == 0)
-        return;
-    for (size_t i = 0; i < rounds; i++) {
-        double own = fmax(1, (double)outcome->own_ns[i]) / 1e9,
-               libc = fmax(1, (double)outcome->libc_ns[i]) / 1e9;
-        result->seconds = fmin(result->seconds, own);
-        result->libc_seconds = fmin(result->libc_seconds, libc);
-        ratios[i] = libc / own;
-    }
-    qsort(ratios, rounds, sizeof *ratios, by_value);
-    result->spread = (ratios[rounds - 1 - trim] - ratios[trim]) / 2 / ratios[rounds / 2];
+    double own_spread = spread_of(&outcome->own);
+    result->seconds = best_seconds(&outcome->own);
+    result->libc_seconds = best_seconds(&outcome->libc);
+    result->spread = isnan(own_spread) ? NAN : fmax(own_spread, spread_of(&outcome->libc));
+}
+
+/* A table in globals or from libc would otherwise be free space. */
+static uint64_t side_bytes_of(const struct run *run, const struct allocator *allocator) {
+    uint64_t bytes = run->outcome.side_bytes + allocator->build.symbols.global_bytes;
+    return bytes > SIDE_ALLOWANCE ? bytes - SIDE_ALLOWANCE : 0;
 }
 
 static struct result empty_result(const struct allocator *allocator, const struct trace *trace) {
@@ -58,8 +50,10 @@ static struct result result_of(const struct run *run, const struct allocator *al
     result.valid = true;
     result.restarts = outcome->restarts;
     if (!allocator->facts.is_foreign || is_students(allocator)) {
+        result.side_bytes = side_bytes_of(run, allocator);
         result.heap_size =
-            outcome->heap_size > trace->peak_payload ? outcome->heap_size : trace->peak_payload;
+            result.side_bytes +
+            (outcome->heap_size > trace->peak_payload ? outcome->heap_size : trace->peak_payload);
         result.utilization =
             result.heap_size ? (double)trace->peak_payload / (double)result.heap_size : 0;
     }
@@ -122,7 +116,7 @@ static struct result run_trace(const struct lab *lab, struct allocator *allocato
                                const struct trace *trace) {
     struct result result = empty_result(allocator, trace);
     result.fault = allocator->unusable;
-    if (!result.fault.kind && allocator->deadline > 0 && seconds_now() > allocator->deadline)
+    if (!result.fault.kind && allocator->deadline > 0 && children_seconds() > allocator->deadline)
         result.fault = (struct finding){.kind = FAULT_TIMEOUT,
                                         .message = "the time limit ran out before this trace"};
     if (result.fault.kind)
@@ -176,7 +170,7 @@ static bool gets_further(const struct allocator *a, size_t a_reach, const struct
 /* Nothing in a source tells its width, and a wrong one may show only late. So it is tried. */
 void settle_width(const struct lab *lab, struct allocator *allocator) {
     if (lab->timeout > 0 && allocator->deadline == 0)
-        allocator->deadline = seconds_now() + lab->timeout;
+        allocator->deadline = children_seconds() + lab->timeout;
     if (!may_assume_32_bits(lab, allocator))
         return;
     allocator->width_is_settled = true;
@@ -188,10 +182,13 @@ void settle_width(const struct lab *lab, struct allocator *allocator) {
     narrow.needs_care = false;
     narrow.results = allocate(lab->suite.count, sizeof *narrow.results);
     allocator_load(&narrow);
-    if (narrow.build.lacks_libc && !allocator->unusable.kind)
-        allocator->width_note =
-            "the file may assume 4-byte pointers, and 32-bit programs cannot be built "
-            "here; on x86, install gcc-multilib (Debian, Ubuntu) or glibc-devel.i686 (Fedora)";
+    if (narrow.build.lacks_libc && !allocator->unusable.kind) {
+        if (lab->is_confined)
+            fatal("%s fails at 64 bits and may assume 4-byte pointers, but " NO_32_BITS
+                  ", or give --bits 64",
+                  allocator->word);
+        allocator->width_note = "the file may assume 4-byte pointers, and " NO_32_BITS;
+    }
     if (!lab->options->alignment.given && !lab->options->course)
         narrow.alignment = own_alignment(&narrow);
     size_t narrow_reach = run_traces(lab, &narrow, true);

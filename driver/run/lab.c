@@ -2,13 +2,15 @@
 
 #include "driver/base/files.h"
 #include "driver/base/message.h"
+#include "driver/base/outputs.h"
+#include "driver/base/process.h"
 #include "driver/base/quote.h"
 #include "driver/build/catalog.h"
+#include "driver/build/toolchain.h"
 #include "driver/commands/commands.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 
 enum { GENEROUS_FACTOR = 8, GENEROUS_OVERHEAD = 64 };
 static const uint64_t GENEROUS_MINIMUM = 256 << 20, MAX_32_BIT_HEAP = 768 << 20;
@@ -91,18 +93,21 @@ void lab_load_traces(struct lab *lab, const struct strings *paths) {
     lab->suite =
         suite_load(&all, (struct variation){options->scale.given ? options->scale.value : 1,
                                             options->seed.given, options->seed.value});
-    for (size_t i = 0; i < lab->suite.count; i++)
+    for (size_t i = 0; i < lab->suite.count; i++) {
+        protect_input(lab->suite.traces[i].path);
         expect_room_for(lab, &lab->suite.traces[i]);
+    }
 }
 
 struct lab lab_open(const struct options *options) {
     struct lab lab = {.options = options, .timeout = (double)options->timeout.value};
     struct strings paths = lab_choose_allocators(&lab, &options->words);
     lab_load_traces(&lab, &paths);
-    if (options->log) {
-        refuse_source_path(options->log);
-        lab.log = create_file(options->log);
-    }
+    for (size_t i = 0; i < lab.count; i++)
+        if (lab.allocators[i].recipe.source)
+            protect_input(lab.allocators[i].recipe.source);
+    if (options->log)
+        lab.log = open_log(options->log);
     return lab;
 }
 
@@ -122,8 +127,7 @@ static enum speed_by parse_speed_by(const char *word, enum speed_by usual) {
 struct rules choose_rules(const struct lab *lab, const char *usual_course) {
     const struct options *options = lab->options;
     struct rules rules = {*find_course(options->course ? options->course : usual_course),
-                          parse_speed_by(options->speed_by, lab->is_confined ? BY_LIBC : BY_CLOCK),
-                          options->checkpoint};
+                          parse_speed_by(options->speed_by, BY_LIBC), options->checkpoint};
     struct course *course = &rules.course;
     struct formula *formula =
         formula_in_force(&rules) == &course->formula ? &course->formula : &course->checkpoint;
@@ -134,7 +138,11 @@ struct rules choose_rules(const struct lab *lab, const char *usual_course) {
     if (options->speed_range.given)
         formula->speed = options->speed_range;
     if (options->speed_range.is_relative)
-        course->reference = 1;
+        formula->reference = (struct speed){1, true};
+    if (options->reference.value > 0)
+        course->formula.reference = options->reference;
+    if (options->checkpoint_reference.value > 0)
+        course->checkpoint.reference = options->checkpoint_reference;
     if (options->globals_limit.given)
         course->globals_limit = options->globals_limit.value;
     return rules;
@@ -149,8 +157,7 @@ static void load(const struct lab *lab, struct allocator *allocator, unsigned al
         allocator->recipe.bits = (unsigned)options->bits.value;
     allocator_load(allocator);
     if (allocator->build.lacks_libc)
-        fatal("cannot build 32-bit programs here; on x86, install gcc-multilib (Debian, Ubuntu) or "
-              "glibc-devel.i686 (Fedora)");
+        fatal("%s", NO_32_BITS);
     allocator->alignment = alignment ? alignment : own_alignment(allocator);
     allocator->results = allocate(lab->suite.count, sizeof *allocator->results);
 }
@@ -168,6 +175,10 @@ void lab_prepare(struct lab *lab) {
         }
     }
     lab->rules = choose_rules(lab, leader ? course_of(leader) : "classic");
+    /* Without a course or a student's file, no course's driver is being stood in for. */
+    if (lab->rules.course.ignores_weights && !lab->is_bundled && (leader || options->course))
+        for (size_t i = 0; i < lab->suite.count; i++)
+            lab->suite.traces[i].scores_space = lab->suite.traces[i].scores_speed = true;
     if (!alignment)
         alignment = leader ? leader->alignment : lab->rules.course.alignment;
     for (size_t i = 0; i < lab->count; i++)
@@ -189,7 +200,8 @@ void lab_print_build_logs(const struct lab *lab) {
         const struct allocator *allocator = &lab->allocators[i];
         /* To a grading script any stderr is a failure, and a file may have warnings only at our
          * width. */
-        if (!allocator->build.program || !(lab->options->grader_lines || lab->options->autolab))
+        if (!lab->is_confined &&
+            (!allocator->build.program || !(lab->options->grader_lines || lab->options->autolab)))
             fputs(allocator->build.log, stderr);
         if (allocator->build.needed_clang)
             note("the usual compiler rejects %s, so it was built with clang", allocator->name);
@@ -208,14 +220,20 @@ static uint64_t heap_limit_for(const struct lab *lab, const struct allocator *al
             GENEROUS_FACTOR * need > GENEROUS_MINIMUM ? GENEROUS_FACTOR * need : GENEROUS_MINIMUM;
     if (allocator->recipe.bits == 32)
         most = MAX_32_BIT_HEAP;
-    struct rlimit space; /* the debugger needs several times the heap, and libc its share */
-    if (!lab->options->heap_limit.given && getrlimit(RLIMIT_AS, &space) == 0 &&
-        space.rlim_cur / 6 < most)
-        most = space.rlim_cur / 6;
-    if (most < trace->peak_at_16 + trace->peak_at_16 / 8 && limit > most)
-        fatal("%s needs a heap of over %s, which is more than can be mapped here", trace->path,
-              human_bytes(trace->peak_at_16));
     return limit < most ? limit : most;
+}
+
+/* A heap that is cut short changes no result until the allocator asks for more than it has. The
+ * debugger needs several times the heap, and libc its share. */
+static void fit_under_ulimit(struct launch *plan) {
+    uint64_t room = memory_ulimit() / 6, peak = plan->trace->peak_at_16;
+    if (plan->task.heap_limit <= room)
+        return;
+    if (room < peak + peak / 8)
+        fatal("%s needs a heap of over %s, which is more than ulimit leaves room for",
+              plan->trace->path, human_bytes(peak));
+    plan->due_heap_limit = plan->task.heap_limit;
+    plan->task.heap_limit = room;
 }
 
 bool fits_in_32_bits(const struct suite *suite) {
@@ -236,10 +254,36 @@ struct launch lab_launch(const struct lab *lab, const struct allocator *allocato
         .deadline = allocator->deadline,
         .log = lab->log,
     };
+    if (!lab->options->heap_limit.given)
+        fit_under_ulimit(&plan);
     plan.task.confined = allocator->recipe.is_confined;
     plan.task.realloc_zero_gives_null = lab->rules.course.realloc_zero_gives_null;
     plan.task.sbrk_fails_with_null = allocator->build.is_virginia_tech;
     return plan;
+}
+
+static const char *without_folder(const char *text, const char *folder) {
+    char *real = realpath(folder, NULL);
+    const char *forms[] = {real ? real : folder, folder, display_path(real ? real : folder)};
+    for (size_t i = 0; i < sizeof forms / sizeof *forms; i++)
+        if (!same(forms[i], "/") && !same(forms[i], "."))
+            text =
+                replaced(text, format("%s%s", forms[i], ends_with(forms[i], "/") ? "" : "/"), "");
+    free(real);
+    return text;
+}
+
+const char *without_staff_paths(const struct lab *lab, const struct allocator *allocator,
+                                const char *text) {
+    struct strings folders = search_paths(lab->options->cflags);
+    if (allocator->recipe.source)
+        text = without_folder(text, folder_of(allocator->recipe.source));
+    for (size_t i = 0; i < lab->suite.count; i++)
+        text = replaced(text, lab->suite.traces[i].path, base_name(lab->suite.traces[i].path));
+    for (size_t i = 0; i < folders.count; i++)
+        text = without_folder(text, is_folder(folders.items[i]) ? folders.items[i]
+                                                                : folder_of(folders.items[i]));
+    return without_folder(text, home_path(""));
 }
 
 const char *program_word(void) {
@@ -251,6 +295,9 @@ const char *program_word(void) {
 
 const char *debug_command(const struct lab *lab, const struct allocator *allocator,
                           const struct trace *trace) {
+    if (lab->is_confined) /* the staff's options and paths are not the student's to know */
+        return printable(format("mdriver debug --course=%s --bits=%u mm.c", lab->rules.course.name,
+                                allocator->recipe.bits));
     const char *command = format("%s debug", program_word());
     for (size_t i = 0; i < lab->options->replay.count; i++)
         command = format("%s %s", command, lab->options->replay.items[i]);

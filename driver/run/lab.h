@@ -52,6 +52,14 @@ uint64_t fixed_heap_limit(const struct lab *lab);
 const char *debug_command(const struct lab *lab, const struct allocator *allocator,
                           const struct trace *trace);
 
+/* A text for the student, without the folders in which the staff keep things. */
+const char *without_staff_paths(const struct lab *lab, const struct allocator *allocator,
+                                const char *text);
+
+#define NO_32_BITS                                                                                 \
+    "32-bit programs cannot be built here; on x86, install gcc-multilib (Debian, Ubuntu) or "      \
+    "glibc-devel.i686 (Fedora)"
+
 /* How the user can start this program. */
 const char *program_word(void);
 

@@ -2,6 +2,7 @@
 
 #include "driver/base/files.h"
 #include "driver/base/message.h"
+#include "driver/base/outputs.h"
 #include "driver/base/process.h"
 #include "platform/platform.h"
 
@@ -15,8 +16,6 @@
 #include <unistd.h>
 
 enum { TICK_MS = 25, KEPT_BYTES = 1500, KEPT_LINES = 8, MAX_LOG = 256 << 20 };
-static const double LONGEST_TICK =
-    0.1;                              /* a longer gap means that we were stopped, not the runner */
 static const double LAST_WORDS = 0.5; /* for a hung runner to say where it is */
 static const double MOST_PATIENCE = 3600;
 static const uint64_t CONFINED_HEADROOM = 512 << 20;
@@ -69,6 +68,19 @@ static FILE *memory_file(void) {
 
 /* ---- What the allocator prints ---- */
 
+static const char LOG_HEADING[] = "This log has what the allocator printed under mdriver.\n";
+
+static bool is_our_log(FILE *file) {
+    return opens_with_mark(file, LOG_HEADING);
+}
+
+FILE *open_log(const char *path) {
+    expect_replaceable(path, "a log", is_our_log);
+    FILE *log = draft_open(path);
+    fputs(LOG_HEADING, log);
+    return log;
+}
+
 struct tail {
     char bytes[KEPT_BYTES + 1];
     size_t length;
@@ -114,15 +126,18 @@ struct ending {
     enum fault_kind cause; /* why we ended it, if we did */
 };
 
+/* Shadow memory takes three times the heap. */
+static uint64_t memory_allowance(const struct launch *launch) {
+    return launch->task.heap_limit * (launch->task.watch ? 5 : 2) + 2 * launch->trace->peak_at_16 +
+           64 * launch->task.op_count + CONFINED_HEADROOM;
+}
+
 static struct command runner_command(const struct launch *launch, const int *fds) {
     struct command command = {.pass_fds = fds};
     const char *wrapper = getenv("MDRIVER_WRAPPER");
     add_words(&command.argv, wrapper ? wrapper : "");
     add_string(&command.argv, launch->program);
-    if (launch->task.confined) /* shadow memory takes three times the heap */
-        command.memory_limit = launch->task.heap_limit * (launch->task.watch ? 5 : 2) +
-                               2 * launch->trace->peak_at_16 + 64 * launch->task.op_count +
-                               CONFINED_HEADROOM;
+    command.memory_limit = launch->task.confined ? memory_allowance(launch) : 0;
     return command;
 }
 
@@ -132,20 +147,18 @@ static struct ending supervise(const struct launch *launch, const struct job *jo
     struct process process = process_start(&command);
     struct ending ending = {0, FAULT_NONE};
     uint64_t beat = job->progress.beat;
-    double idle = 0, last_look = seconds_now();
+    double start = children_seconds(), last_beat = 0;
     while (process_wait(&process, TICK_MS, keep_tail, tail)) {
-        double now = seconds_now();
         double patience =
             fmax(launch->patience, fmin(MOST_PATIENCE, (double)job->progress.patience_ns / 1e9));
-        idle = beat != job->progress.beat && !ending.cause
-                   ? 0
-                   : idle + fmin(now - last_look, LONGEST_TICK);
+        if (beat != job->progress.beat && !ending.cause)
+            last_beat = process.seconds;
         beat = job->progress.beat;
-        last_look = now;
+        double idle = process.seconds - last_beat;
         if (!ending.cause && idle > patience) {
             ending.cause = FAULT_HANG;
             process_signal(&process, SIGALRM);
-        } else if (launch->deadline > 0 && now > launch->deadline) {
+        } else if (launch->deadline > 0 && start + process.seconds > launch->deadline) {
             ending.cause = ending.cause ? ending.cause : FAULT_TIMEOUT;
             process_signal(&process, SIGKILL);
         } else if (idle > patience + LAST_WORDS) {
@@ -170,7 +183,6 @@ static void make_safe(struct run *run) {
         run->progress.op = NO_OP;
     if (outcome->fault.kind > FAULT_HANG)
         outcome->fault.kind = FAULT_CRASH;
-    at_most(&outcome->rounds, TIMING_ROUNDS);
     at_most(&outcome->dump_count, run->task.dumps_heap ? MAX_DUMP_WORDS : 0);
     at_most(&outcome->past_break_op, run->task.op_count);
     at_most(&evidence->reads.count, MAX_WORDS);
@@ -196,12 +208,37 @@ static void judge(struct run *run, struct ending ending) {
         fault->kind = FAULT_EXIT;
 }
 
-static void expect_working_runner(const struct run *run, const char *program) {
+/* No fault in an allocator raises these. */
+static bool comes_from_outside(int signal) {
+    return signal == SIGKILL || signal == SIGTERM || signal == SIGINT || signal == SIGHUP ||
+           signal == SIGQUIT || signal == SIGXCPU || signal == SIGXFSZ || signal == SIGUSR1 ||
+           signal == SIGUSR2 || signal == SIGPIPE;
+}
+
+static void expect_working_machine(const struct launch *launch, const struct run *run,
+                                   struct ending ending) {
+    int signal = WIFSIGNALED(ending.status) && !ending.cause ? WTERMSIG(ending.status) : 0;
     if (run->outcome.trouble[0] && run->progress.phase != PHASE_DONE)
         fatal("%s", run->outcome.trouble);
     if (run->progress.phase == PHASE_START && run_fault(run) == FAULT_EXIT &&
         run->outcome.fault.detail == CANNOT_EXECUTE && run->output)
-        fatal("cannot start %s: %.*s", program, (int)strcspn(run->output, "\n"), run->output);
+        fatal("cannot start %s: %.*s", launch->program, (int)strcspn(run->output, "\n"),
+              run->output);
+    if (run_fault(run) && comes_from_outside(signal))
+        fatal("the runner was ended from outside (%s), by a user, a ulimit or a lack of memory; "
+              "that is no fault of the allocator",
+              strsignal(signal));
+    if (run_fault(run) && run->outcome.sbrk_refused && launch->due_heap_limit &&
+        run->outcome.refused_increment <= launch->due_heap_limit - run->outcome.heap_size)
+        fatal("%s needs more heap than the %s that ulimit leaves room for, and the rules allow %s; "
+              "raise the ulimit",
+              launch->trace->name, human_bytes(launch->task.heap_limit),
+              human_bytes(launch->due_heap_limit));
+    if (run_fault(run) == FAULT_CRASH && launch->task.confined &&
+        (memory_ulimit() < memory_allowance(launch) || !has_usual_stack()))
+        fatal("the runner crashed under a ulimit that may be the cause; allow it %s of memory and "
+              "8 MiB of stack",
+              human_bytes(memory_allowance(launch)));
 }
 
 static bool awaits_restart(const struct launch *launch, const struct job *job,
@@ -234,7 +271,7 @@ struct run launch(const struct launch *launch) {
     run.output = tail_text(&tail);
     make_safe(&run);
     judge(&run, ending);
-    expect_working_runner(&run, launch->program);
+    expect_working_machine(launch, &run, ending);
     return run;
 }
 

@@ -17,15 +17,19 @@ struct finding {
     unsigned source_line;
 };
 
+/* This much memory outside the heap is free, which is ample for the heads of any lists. */
+enum { SIDE_ALLOWANCE = 16 << 10 };
+
 /* A figure that does not exist, like libc's utilization, is NAN. */
 struct result {
     bool done, valid;
     struct finding fault;
 
-    uint64_t heap_size;
+    uint64_t heap_size;  /* its high-water mark, with the next added */
+    uint64_t side_bytes; /* what it kept outside the heap, beyond the allowance */
     double utilization, bound;
     double seconds, libc_seconds; /* of the best replay */
-    double spread;                /* of their ratio from round to round, as a share of it */
+    double spread;                /* the larger of the two sides', as in runner/rounds.h */
     uint64_t accesses, restarts;
 
     uint32_t past_break_line; /* where it first wrote past the break, or 0 */

@@ -8,17 +8,20 @@
 /* The courses' reference programs are not public. A typical solution that earns full marks runs at
  * this share of glibc's speed, so libc from the same run, slowed by this much, stands in for them.
  */
-#define FULL_MARKS_SPEED 0.4
+#define FULL_MARKS_SPEED                                                                           \
+    { 0.4, true }
 
 #define AUTOLAB_SCORE "{\"scores\": {\"Autograded Score\": "
 #define AUTOLAB_LINE                                                                               \
-    AUTOLAB_SCORE "{score.1}}, \"scoreboard\": [{score.1}, {deduction}, {kops}, {util.1}]}\n"
+    AUTOLAB_SCORE                                                                                  \
+        "{score.1}}, \"scoreboard\": [{index.1}, {negated_deduction}, {kops}, {util.1}]}\n"
 
 static const struct course COURSES[] = {
     {
         .name = "classic",
         .alignment = 8,
         .heap_limit = 20 * MIB,
+        .ignores_weights = true,
         .formula = {0.60, {true, 0, 1, false}, {true, 0, 600, false}},
         .look = LOOK_CLASSIC,
         .summary = "Perf index = {util_points} (util) + {speed_points} (thru) = {index}/100\n",
@@ -65,10 +68,9 @@ static const struct course COURSES[] = {
         .heap_limit = 100 * MIB,
         .globals_limit = 128,
         .deducts_for_globals = true,
-        .formula = {0.60, {true, 0.55, 0.74, false}, {true, 0.5, 0.9, true}},
-        .checkpoint = {0.20, {true, 0.55, 0.58, false}, {true, 0.1, 0.8, true}},
+        .formula = {0.60, {true, 0.55, 0.74, false}, {true, 0.5, 0.9, true}, FULL_MARKS_SPEED},
+        .checkpoint = {0.20, {true, 0.55, 0.58, false}, {true, 0.1, 0.8, true}, FULL_MARKS_SPEED},
         .mean = MEAN_HARMONIC,
-        .reference = FULL_MARKS_SPEED,
         .look = LOOK_CMU_2016,
         .summary =
             "Throughput targets: min={min_kops}, max={max_kops}, benchmark={reference_kops}\n"
@@ -87,9 +89,8 @@ static const struct course COURSES[] = {
         .alignment = 16,
         .heap_limit = MIB * MIB,
         .globals_limit = 128,
-        .formula = {0.60, {true, 0.50, 0.74, false}, {true, 0.3, 0.9, true}},
-        .checkpoint = {0.60, {true, 0.40, 0.59, false}, {true, 0, 0.05, true}},
-        .reference = FULL_MARKS_SPEED,
+        .formula = {0.60, {true, 0.50, 0.74, false}, {true, 0.3, 0.9, true}, FULL_MARKS_SPEED},
+        .checkpoint = {0.60, {true, 0.40, 0.59, false}, {true, 0, 0.05, true}, FULL_MARKS_SPEED},
         .look = LOOK_CMU_2016,
         .summary =
             "Average utilization = {util.1}%. Average throughput = {kops} Kops/sec\n"

@@ -12,9 +12,16 @@ struct range {
     bool is_relative; /* a speed as a multiple of the reference's, not in Kops/s */
 };
 
+/* In Kops/s, or as a multiple of libc's speed. */
+struct speed {
+    double value;
+    bool is_relative;
+};
+
 struct formula {
     double util_weight;
     struct range util, speed;
+    struct speed reference; /* that of the course's reference program */
 };
 
 enum speed_mean { MEAN_OF_TOTALS, MEAN_HARMONIC };
@@ -26,12 +33,12 @@ struct course {
     uint64_t heap_limit;
     uint64_t globals_limit; /* 0 for none */
     bool deducts_for_globals;
+    bool ignores_weights;         /* every trace counts for both measures */
     bool realloc_zero_gives_null; /* elsewhere a block is right too */
 
     struct formula formula;
     struct formula checkpoint; /* if its ranges are given */
     enum speed_mean mean;
-    double reference;    /* the speed of the course's reference program, as a share of libc's */
     double pass_mark;    /* a lower index scores 0 */
     bool whole_percents; /* utilization is truncated, and averaged over the traces that pass */
     bool calls_checker;  /* after every request, unless -q */

@@ -39,7 +39,7 @@ static struct per_op scored_time(enum speed_by speed_by, const struct trace *tra
 static void average_speed(struct score *score, const struct rules *rules, const struct suite *suite,
                           const struct result *results) {
     struct per_op sum = {0, 0};
-    double weights = 0, log_ratio = 0, spread = 0;
+    double weights = 0, log_ratio = 0, spread = 0, spreads = 0;
     for (size_t i = 0; i < suite->count; i++) {
         const struct trace *trace = &suite->traces[i];
         if (!trace->scores_speed || !results[i].valid)
@@ -51,18 +51,23 @@ static void average_speed(struct score *score, const struct rules *rules, const 
         score->ops += trace->op_count;
         score->seconds += results[i].seconds;
         log_ratio += log(result_vs_libc(&results[i]));
-        spread += results[i].spread;
+        spread += isnan(results[i].spread) ? 0 : results[i].spread;
+        spreads += !isnan(results[i].spread);
         score->speed_traces++;
     }
     double count = score->speed_traces ? (double)score->speed_traces : NAN;
     score->vs_libc = exp(log_ratio / count);
-    score->spread = spread / count;
+    score->spread = spreads > 0 ? spread / spreads : NAN;
     score->kops = weights / sum.own / 1000;
-    score->reference_kops = rules->course.reference * weights / sum.libc / 1000;
+    score->libc_kops = weights / sum.libc / 1000;
+}
+
+double reference_kops(const struct formula *formula, const struct score *score) {
+    return formula->reference.value * (formula->reference.is_relative ? score->libc_kops : 1);
 }
 
 struct range speed_range_of(const struct formula *formula, const struct score *score) {
-    double unit = formula->speed.is_relative ? score->reference_kops : 1;
+    double unit = formula->speed.is_relative ? reference_kops(formula, score) : 1;
     return (struct range){true, formula->speed.low * unit, formula->speed.high * unit, false};
 }
 
@@ -89,8 +94,7 @@ const struct formula *formula_in_force(const struct rules *rules) {
 static double deduction_for(const struct course *course, uint64_t global_bytes) {
     if (!course->deducts_for_globals || global_bytes <= course->globals_limit)
         return 0;
-    return fmin(MAX_DEDUCTION,
-                ceil((double)(global_bytes - course->globals_limit) / BYTES_PER_POINT));
+    return fmin(MAX_DEDUCTION, (double)(global_bytes - course->globals_limit) / BYTES_PER_POINT);
 }
 
 struct score compute_score(const struct rules *rules, const struct suite *suite,

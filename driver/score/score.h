@@ -31,8 +31,8 @@ struct score {
     double utilization, bound;
     double ops, seconds; /* in all, as measured */
     double vs_libc, spread;
-    double kops, reference_kops; /* as scored */
-    struct points points;        /* by the formula in force, which is one of the next two */
+    double kops, libc_kops; /* as scored */
+    struct points points;   /* by the formula in force, which is one of the next two */
     struct points final, checkpoint;
     double deduction, mark;
 };
@@ -42,8 +42,14 @@ struct score compute_score(const struct rules *rules, const struct suite *suite,
 
 const struct formula *formula_in_force(const struct rules *rules);
 
-/* A formula's range of speed in Kops/s. */
+/* A formula's reference speed and its range of speed, in Kops/s. */
+double reference_kops(const struct formula *formula, const struct score *score);
 struct range speed_range_of(const struct formula *formula, const struct score *score);
+
+/* Whether the rounds still disagreed after the extra ones. */
+static inline bool is_noisy(double spread) {
+    return spread > 0.10;
+}
 
 /* What reaching the bound on one trace would add to the mean utilization, in percentage points. */
 double points_lost(const struct score *score, const struct trace *trace,

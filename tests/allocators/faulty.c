@@ -7,14 +7,23 @@
 #include <fcntl.h>
 #include <math.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
+#include <time.h>
 #include <unistd.h>
 
 static char *first, *previous;
-#ifdef BIG_GLOBALS
+#if defined(BIG_GLOBALS)
 char table[8000];
+#elif defined(HUGE_GLOBALS)
+char table[1 << 20];
+#elif defined(SOME_GLOBALS)
+char table[145 - 4 * sizeof(void *)];
+#elif defined(UNUSED_GLOBALS)
+static char table[8000];
 #endif
 
 static void *grow(size_t bytes) {
@@ -56,6 +65,15 @@ int mm_init(void) {
 #elif defined(KEEPS_STATE)
     if (simple_lists)
         return 0;
+#elif defined(TABLE_FROM_LIBC)
+    static void *volatile table;
+    table = table ? table : calloc(1, 1 << 20);
+#elif defined(TABLE_FROM_MMAP)
+    static void *table;
+    table = table ? table : mmap(NULL, 1 << 20, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+#elif defined(EMPTIES_HEAP)
+    mem_sbrk(1 << 20);
+    mem_reset_brk();
 #elif defined(USES_DRIVER)
     extern int verbose;
     mem_init();
@@ -94,6 +112,28 @@ static void *misbehave(char *payload) {
     static int naps;
     if (naps++ < 1)
         sleep(1);
+#elif defined(SLEEPS_FOR_EVER)
+    pause();
+#elif defined(TELLS_PID)
+    static int pauses;
+    FILE *file = pauses++ ? NULL : fopen("pid.draft", "w");
+    if (file) {
+        fprintf(file, "%d\n", (int)getpid());
+        fclose(file);
+        rename("pid.draft", "pid");
+        while (access("go", F_OK) != 0)
+            usleep(10000);
+    }
+#elif defined(DIAGNOSTICS)
+    perror("mm_malloc");
+    printf("%s %ld %ld\n", ctime(&(time_t){0}), (long)clock(), sysconf(_SC_NPROCESSORS_ONLN));
+    fflush(NULL);
+#elif defined(ATOMICS)
+    static _Atomic int calls;
+    int seen = calls++;
+    if (atomic_compare_exchange_strong(&calls, &seen, 0) || atomic_exchange(&calls, 7) != seen ||
+        calls != 7)
+        abort();
 #elif defined(WRITES_FILE)
     close(open("escaped", O_WRONLY | O_CREAT, 0600));
 #elif defined(FORKS)

@@ -33,6 +33,23 @@ expect "a threaded program gives a valid trace" 0 ',true,2[0-9]{5},'
 run record -o t.rep -- ./known many 400000
 expect "more requests than the ring holds" 7 'recorded 398,987 requests'
 
+compile -O0 -fno-builtin -pthread "$ROOT/tests/programs/threads.c" -o threads
+for mode in cancel fork; do
+    capture timeout -k 1 60 "$ROOT/mdriver" record -o t.rep -- ./threads $mode
+    expect "threads that $mode do not deadlock under record" 5
+    capture timeout -k 1 60 "$ROOT/mdriver" run hybrid -- ./threads $mode
+    expect "threads that $mode do not deadlock under run" 5
+done
+
+cp known saved
+run record -o known -- ./known
+expect "record does not replace the program" 2 'will not overwrite known, which this command reads'
+check "and the program is as it was" cmp -s known saved
+run record -o t.rep -- ./known t.rep
+expect "nor an earlier recording that the program reads" 2 'which this command reads'
+run generate random -o t.rep
+expect "generate does not replace a recording" 2 'not a generated trace'
+
 compile -static -pthread "$ROOT/tests/programs/known.c" -o static
 run record -o none.rep -- ./static
 expect "a static program gets a message" 2 'statically linked'

@@ -47,8 +47,8 @@ check "uninstall removes every file" [ -z "$(find root ! -type d)" ]
 tar xzf malloclab-handout.tar.gz
 check "the handout has no solution" [ -z "$(find malloclab -name 'mm-*' -o -name heap -o -name 'seeded*')" ]
 make -s -j2 -C malloclab CFLAGS=-O0 >/dev/null
-(cd malloclab && ./mdriver --csv --time 1 | cut -d, -f1-8) >handout.csv
-mdriver --csv --time 1 malloclab/mm.c | cut -d, -f1-8 >full.csv
+(cd malloclab && ./mdriver --csv --time 1 2>/dev/null | cut -d, -f1-8) >handout.csv
+mdriver --csv --time 1 malloclab/mm.c 2>/dev/null | cut -d, -f1-8 >full.csv
 check "the handout scores as the full version does" [ "$(grep -c ,true, handout.csv) $(cksum <handout.csv)" = "20 $(cksum <full.csv)" ]
 
 mkdir autolab
@@ -74,8 +74,10 @@ submit() {
 submit
 expect "Gradescope: no mm.c" 0 '"score": 0,.*no file named mm.c'
 cp mm.c grader/submission
+mkdir grader/submission/backup
+cp crashes.c grader/submission/backup/mm.c
 submit
-expect "Gradescope: a score under the staff's options and traces" 0 '^\{"score": [1-9]' 'cmu2012 rules' '"name": "secret.rep".*"passed"'
+expect "Gradescope: the topmost mm.c is scored, under the staff's options and traces" 0 '^\{"score": [1-9]' 'cmu2012 rules' '"name": "secret.rep".*"passed"'
 cp crashes.c grader/submission/mm.c
 submit
 expect "Gradescope: a crash" 0 '^\{"score": 0.0' '"failed"'

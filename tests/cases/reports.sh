@@ -30,7 +30,7 @@ mkdir no-gnuplot
 mkdir site
 echo '<p>mine</p>' >site/index.html
 run report explicit short-split -o site
-expect "someone else's page is not overwritten" 2 'not one of our reports'
+expect "someone else's page is not overwritten" 2 'will not overwrite site/index.html'
 
 if ! have gnuplot; then
     skip "the pictures: gnuplot is not installed"

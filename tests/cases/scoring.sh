@@ -60,6 +60,13 @@ run --course cmu2012 -c "$ROOT/traces/short-split.rep"
 expect "-c" 0 '^correctness check finished' '^ => correct\.$' '!Perf index'
 run --util-weight 1 --util-range 0.5:0.6 --time 1 explicit short-split
 expect "staff can set weights and thresholds" 0 '= 100 \(util\) \+ 0 \(thru\) = 100/100'
+run --speed-by accesses --util-weight 0 --speed-range 0:1000000 --time 1 hybrid realloc-grow
+expect "a line gives the index by the clock where that differs" 0 "^By this machine's clock.* would be [0-9]+ "
+run --speed-by accesses --speed-range 0:1 --time 1 short-split
+expect "where the clock gives the same index, no line says so" 0 "!this machine's clock"
+run --speed-range 0:1000000 --util-weight 0 --json --time 1 hybrid stack
+# shellcheck disable=SC2016
+check "scoring goes by libc, as grade does" awk -F'[:,]' '/ops_per_second/ { ok = ($6 / $8 / 5e7 - 1) ^ 2 < 1e-9 } END { exit !ok }' out
 run --speed-range 500x:600x --time 1 explicit short-split
 expect "speed thresholds can be multiples of libc" 0 '\+ 0 \(thru\)'
 

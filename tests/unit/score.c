@@ -29,8 +29,8 @@ static const struct example {
     {"pku", true, 0, 0.5, 0, "= 46/100\nCheckpoint score = 100.000000\n"},
     /* 60 * .17 / .19 = 53.68; 7,500 / 11,429 = .65625, and 40 * .15625 / .4 = 15.625 */
     {"cmu2016", false, 128, 1, 69.309, "Perf index = 53.7 (util) + 15.6 (thru) = 69.3/100\n"},
-    /* 17 bytes over the limit cost 3 points */
-    {"cmu2016", false, 145, 1, 66.309, "Average throughput (Kops/sec) = 7500.\n"},
+    /* 17 bytes over the limit cost 2.125 points */
+    {"cmu2016", false, 145, 1, 67.184, "Average throughput (Kops/sec) = 7500.\n"},
     /* 20 * 1; 80 * .55625 / .7 = 63.57 */
     {"cmu2016", true, 0, 1, 83.571,
      "Checkpoint Perf index = 20.0 (util) + 63.6 (thru) = 83.6/100\n"},
@@ -65,7 +65,38 @@ static bool scores_as(const struct example *example) {
     return strstr(text_close(&text), example->line) && error < 0.002 && error > -0.002;
 }
 
+/* libc runs at 4 and 3.333 times the speed, so at 20 ns an op the allocator takes 80 and 66.67.
+ * Over 1 and 3 million ops, that is 70 ns, or 14,286 Kops/s, whatever the clock says. */
+static void check_speed_by_libc(void) {
+    struct trace traces[] = {{.scores_speed = true, .op_count = 1000000},
+                             {.scores_speed = true, .op_count = 3000000}};
+    struct result results[] = {{.valid = true, .seconds = 2, .libc_seconds = 0.5, .spread = NAN},
+                               {.valid = true, .seconds = 2, .libc_seconds = 0.6, .spread = 0.02}};
+    struct rules rules = {*find_course("classic"), BY_LIBC, false};
+    struct score score = compute_score(&rules, &(struct suite){traces, 2, 2}, results, 0);
+    check(fabs(score.kops - 14285.7) < 0.1, "score: speed relative to libc");
+    check(fabs(score.vs_libc - 0.27386) < 1e-5, "score: the geometric mean of 0.25 and 0.3");
+    check(score.spread == 0.02, "score: a trace without a spread does not lower the mean");
+}
+
+static void check_rounds(void) {
+    struct rounds rounds = {0};
+    add_round(&rounds, 150);
+    check(same(ratio_text(2, spread_of(&rounds)), "2.00x"), "rounds: one round has no spread");
+    add_round(&rounds, 100);
+    check(same(ratio_text(2, spread_of(&rounds)), "2.00x noisy"),
+          "rounds: two that disagree are noisy");
+    add_round(&rounds, 104);
+    add_round(&rounds, 900);
+    add_round(&rounds, 101);
+    check(best_seconds(&rounds) == 100e-9, "rounds: the fastest is the estimate");
+    check(same(ratio_text(2, spread_of(&rounds)), "2.00x +- 4%"),
+          "rounds: slow ones do not widen the spread");
+}
+
 int main(void) {
+    check_speed_by_libc();
+    check_rounds();
     for (size_t i = 0; i < sizeof EXAMPLES / sizeof *EXAMPLES; i++)
         check(scores_as(&EXAMPLES[i]), format("score: example %zu, %s", i + 1, EXAMPLES[i].course));
     return 0;
