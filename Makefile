@@ -16,12 +16,12 @@ LIBRARIES := -lm -lrt -ldl -lpthread
 # The debugger's hooks hand their own frames on, which a tail call would have given up.
 RUNNER_FLAGS := -std=c11 -D_XOPEN_SOURCE=700 -O2 -fPIC -fno-semantic-interposition -fvisibility=hidden \
 	-fno-optimize-sibling-calls
-SHARED_SOURCES := memlib.c platform/linux.c compat/imports.c compat/list.c
+SHARED_SOURCES := memlib.c platform/linux.c courses/imports.c courses/list.c
 RUNNER_SOURCES := $(SHARED_SOURCES) heapfile/heapfile.c \
-	$(filter-out runner/reference.c runner/libc.c,$(sort $(wildcard runner/*.c)))
+	$(filter-out runner/reference.c runner/libc.c,$(sort $(wildcard runner/*.c runner/*/*.c)))
 HOST_SOURCES := $(SHARED_SOURCES) runner/calls.c preload/host.c preload/entry.c
 RECORDER_SOURCES := platform/linux.c preload/recorder.c preload/entry.c
-DRIVER_SOURCES := mdriver.c platform/linux.c $(sort $(wildcard driver/*.c driver/*/*.c))
+DRIVER_SOURCES := mdriver.c platform/linux.c courses/course.c courses/interface.c $(sort $(wildcard driver/*/*.c))
 DRIVER_DEFINES := -DVERSION='"$(VERSION)"' -DDEFAULT_CC='"$(CC)"' \
 	-DLIBRARIES='"$(LIBRARIES)"' -DRUNNER_FLAGS='"$(RUNNER_FLAGS)"' -DRUNNER_SOURCES='"$(RUNNER_SOURCES)"'
 

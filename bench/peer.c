@@ -1,5 +1,6 @@
 /* Another library's malloc as an allocator. The runner is linked with libc first and then with the
  * library PEER, so `malloc` is still libc's, and the peer's is looked up by name. */
+#include "memory/memory.h"
 #include "runner/allocator.h"
 
 #include <dlfcn.h>
@@ -7,7 +8,7 @@
 #include <string.h>
 
 /* The runner takes this for a constant, and does not look at it before main. */
-struct mdriver_allocator peer __asm__("mdriver_allocator") = {.is_foreign = 1};
+struct mdriver_allocator peer __asm__("mdriver_allocator") = {.memory = MEMORY_FOREIGN};
 
 static void find(void *library, const char *name, void *function) {
     void *address = library ? dlsym(library, name) : NULL;

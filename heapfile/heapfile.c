@@ -1,7 +1,7 @@
 /*     file:  [ header, padded to 64 KiB ][ the heap, up to the break ][ spare, up to 64 KiB + ] */
 #include "heapfile/heapfile.h"
 
-#include "runner/arena.h"
+#include "memory/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -89,20 +89,20 @@ static const char *objection_to(const struct header *found, ssize_t length, unsi
     return NULL;
 }
 
-static const char *map(uint64_t address, uint64_t limit) {
+static const char *map(uint64_t address, uint64_t limit, uint64_t size) {
     void *mapping = mmap((void *)(uintptr_t)address, mapping_size(limit), PROT_READ | PROT_WRITE,
                          MAP_SHARED, heap_fd, 0);
     if (mapping == MAP_FAILED)
         return "there is not enough address space for it";
     header = mapping;
-    mem_arena = (struct arena){
-        .start = (char *)mapping + HEADER_SPACE, .limit = (size_t)limit, .before_growth = grow};
+    memory_adopt((struct memory_terms){.limit = (size_t)limit, .before_growth = grow},
+                 (char *)mapping + HEADER_SPACE, (size_t)size);
     return NULL;
 }
 
 static const char *create(unsigned alignment, size_t limit) {
     const char *problem =
-        limit > MAX_LIMIT ? "the limit is too large" : map(PREFERRED_ADDRESS, limit);
+        limit > MAX_LIMIT ? "the limit is too large" : map(PREFERRED_ADDRESS, limit, 0);
     if (problem)
         return problem;
     struct header fresh = {
@@ -115,11 +115,10 @@ static const char *create(unsigned alignment, size_t limit) {
 static const char *reopen(unsigned alignment) {
     struct header found;
     const char *problem = objection_to(&found, pread(heap_fd, &found, sizeof found, 0), alignment);
-    if (problem || (problem = map(found.address, found.limit)))
+    if (problem || (problem = map(found.address, found.limit, found.heap_size)))
         return problem;
     if ((uintptr_t)header != found.address)
         return "its address is taken in this process";
-    mem_arena.size = (size_t)found.heap_size;
     /* A copy of the file may have holes, which need space as much as new heap does. */
     return posix_fallocate(heap_fd, 0, (off_t)file_size) == ENOSPC ? strerror(ENOSPC) : NULL;
 }
@@ -157,8 +156,8 @@ const char *mem_attach_shared(const char *name, unsigned alignment, size_t limit
 
 void mem_detach(void) {
     if (header) {
-        munmap(header, mapping_size(mem_arena.limit));
-        mem_arena = (struct arena){0};
+        munmap(header, mapping_size(memory_limit()));
+        memory_adopt((struct memory_terms){0}, NULL, 0);
     }
     close(heap_fd);
     header = NULL;

@@ -1,9 +1,9 @@
 /* `mdriver run`: serves a real program from a lab allocator, and supplies what that lacks. Sizes
  * are kept in a table beside the heap, so the allocator sees the program's own requests, and its
  * utilization is what a trace of them would show. */
+#include "memory/memory.h"
 #include "platform/platform.h"
 #include "preload/backend.h"
-#include "runner/arena.h"
 #include "runner/calls.h"
 
 #include <stdio.h>
@@ -38,8 +38,7 @@ static void account(uint64_t freed, uint64_t allocated) {
     live_bytes += allocated - freed;
     if (live_bytes > self->peak_payload)
         self->peak_payload = live_bytes;
-    if (!allocator->owns_segment)
-        self->heap_size = mem_arena_peak();
+    self->heap_size = memory_charged();
 }
 
 void backend_start(struct board *board, struct process_entry *entry, uint64_t number, bool forked) {
@@ -48,13 +47,11 @@ void backend_start(struct board *board, struct process_entry *entry, uint64_t nu
     if (!forked) {
         size_t limit = (size_t)(board && board->heap_limit ? board->heap_limit : USUAL_HEAP_LIMIT);
         records = platform_reserve(NULL, (limit / PROGRAM_ALIGNMENT + 1) * sizeof *records);
-        if (!records || !mem_arena_open(limit))
+        if (!records || !memory_open(terms_for(allocator, limit)))
             stop("the heap cannot be mapped; try a lower --heap-limit");
         if (!call_init(allocator))
             stop("mm_init failed");
-        bool is_wide = allocator->init.result == mdriver_returns_bool && !allocator->owns_segment;
-        own_alignment =
-            is_wide || allocator->alignment() >= PROGRAM_ALIGNMENT ? PROGRAM_ALIGNMENT : 8;
+        own_alignment = (size_t)allocator->alignment();
     }
     account(0, 0);
 }
@@ -64,13 +61,13 @@ bool backend_is_reentrant(void) {
 }
 
 static size_t offset_of(const void *payload) {
-    return (uintptr_t)payload - (uintptr_t)mem_arena.start;
+    return (uintptr_t)payload - (uintptr_t)memory_start();
 }
 
 /* NULL for memory that is not ours: the loader allocates a little before we are in place. */
 static struct record *record_of(const void *payload) {
-    return offset_of(payload) < mem_arena.limit ? &records[offset_of(payload) / PROGRAM_ALIGNMENT]
-                                                : NULL;
+    return offset_of(payload) < memory_limit() ? &records[offset_of(payload) / PROGRAM_ALIGNMENT]
+                                               : NULL;
 }
 
 static size_t padded(size_t size, size_t alignment) {
@@ -82,7 +79,7 @@ static size_t gap_before(const char *block, size_t alignment) {
 }
 
 static void expect_in_heap(const char *block, size_t size) {
-    if (offset_of(block) > mem_arena.size || size > mem_arena.size - offset_of(block))
+    if (!memory_contains((uintptr_t)block, size))
         stop("the allocator returned a block that lies outside the heap");
     if (gap_before(block, own_alignment) != 0)
         stop("the allocator returned a misaligned block");
@@ -90,9 +87,8 @@ static void expect_in_heap(const char *block, size_t size) {
 
 static void *admit(char *block, size_t gap, size_t size) {
     *record_of(block + gap) = (struct record){(uint32_t)size, (uint32_t)gap + 1};
+    memory_note_payload((uintptr_t)block + gap, size);
     account(0, size);
-    if (offset_of(block) + gap + size > self->heap_size)
-        self->heap_size = offset_of(block) + gap + size;
     return block + gap;
 }
 

@@ -1,10 +1,12 @@
 /* Follows an allocator's source in the same translation unit, where static functions, macros and
  * types are in sight, and describes it in `mdriver_allocator`.
  *
- * The source may have defined any name as a macro, so the fields go by position. MDRIVER_HAS_x says
- * that it declares x; if it does not define x as well, the symbol is weak and comes out NULL. */
+ * The driver has defined MDRIVER_INIT and the rest from the interface's row, each as a function or
+ * as MDRIVER_NONE. The source may have defined any name as a macro, so the fields go by position.
+ */
 #pragma GCC system_header
 
+#define MDRIVER_NONE (*(mdriver_function *)0)
 #define MDRIVER_RESULT(f)                                                                          \
     (__builtin_types_compatible_p(__typeof__(f), _Bool(_Bool))                                     \
          ? mdriver_returns_bool                                                                    \
@@ -12,8 +14,6 @@
                     : mdriver_returns_bool, int (*)()                                              \
                     : mdriver_returns_int, default                                                 \
                     : mdriver_returns_void))
-#define MDRIVER_CALL(f)                                                                            \
-    { (mdriver_function *)f, MDRIVER_RESULT(f) }
 
 /* A function of the checker's name that wants a block, say, is only somebody's helper. */
 #define MDRIVER_TAKES(f, arguments)                                                                \
@@ -26,67 +26,24 @@
 
 static long mdriver_alignment(void) {
 #if defined(ALIGNMENT) || defined(MDRIVER_HAS_ALIGNMENT)
-    return ALIGNMENT;
-#else
-    return 0;
+    if (ALIGNMENT >= 16)
+        return 16;
 #endif
+    return MDRIVER_USUAL_ALIGNMENT;
 }
 
 /* clang-format off */
 const struct mdriver_allocator mdriver_allocator = {
-#if defined(MDRIVER_HAS_myinit) && !defined(MDRIVER_HAS_mm_init)
-    MDRIVER_CALL(myinit), (void *)mymalloc, (void *)myfree, (void *)myrealloc,
-#elif defined(MDRIVER_HAS_mm_realloc)
-    MDRIVER_CALL(mm_init), (void *)mm_malloc, (void *)mm_free, (void *)mm_realloc,
-#else
-    MDRIVER_CALL(mm_init), (void *)mm_malloc, (void *)mm_free, 0,
-#endif
-
-#ifdef MDRIVER_HAS_mm_calloc
-    (void *)mm_calloc,
-#else
-    0,
-#endif
-
-#if defined(MDRIVER_CHECKER)
-    {MDRIVER_IS_CHECKER(MDRIVER_CHECKER) ? (mdriver_function *)MDRIVER_CHECKER : 0,
-     MDRIVER_RESULT(MDRIVER_CHECKER)},
-#else
-    {0, mdriver_returns_void},
-#endif
-
-#ifdef MDRIVER_HAS_mm_heapwalk
-    _Generic(&mm_heapwalk, void (*)(mdriver_visitor *): mm_heapwalk, default: 0),
-#else
-    0,
-#endif
-
-#ifdef MDRIVER_HAS_mm_resume
-    _Generic(&mm_resume, int (*)(void): mm_resume, default: 0),
-#else
-    0,
-#endif
-
+    {(mdriver_function *)MDRIVER_INIT, MDRIVER_RESULT(MDRIVER_INIT)},
+    (void *)MDRIVER_MALLOC, (void *)MDRIVER_FREE, (void *)MDRIVER_REALLOC, (void *)MDRIVER_CALLOC,
+    {MDRIVER_IS_CHECKER(MDRIVER_CHECKER) ? (mdriver_function *)MDRIVER_CHECKER : 0, MDRIVER_RESULT(MDRIVER_CHECKER)},
+    _Generic(&MDRIVER_WALK, void (*)(mdriver_visitor *): MDRIVER_WALK, default: 0),
+    _Generic(&MDRIVER_RESUME, int (*)(void): MDRIVER_RESUME, default: 0),
 #ifdef MDRIVER_HAS_team
     sizeof team >= 5 * sizeof(char *) ? (void *)&team : 0,
 #else
     0,
 #endif
-
-    mdriver_alignment,
-
-#if defined(MDRIVER_HAS_myinit) && !defined(MDRIVER_HAS_mm_init)
-    1,
-#else
-    0,
-#endif
-
-#ifdef malloc
-    1,
-#else
-    0,
-#endif
-
-    0,
+    mdriver_alignment, MDRIVER_MEMORY, MDRIVER_SBRK_FAILS_WITH_NULL,
 };
 /* clang-format on */

@@ -27,11 +27,14 @@ struct mdriver_allocator {
     void (*walk)(mdriver_visitor *);
     int (*resume)(void);
     const char *const *team;
-    long (*alignment)(void);
-    _Bool owns_segment; /* CS107: init is handed all the memory, and there is no break */
-    _Bool renames_libc; /* CMU: the file defines malloc as mm_malloc */
-    _Bool is_foreign;   /* libc and its peers: the memory is not the simulated heap */
+    long (*alignment)(void); /* that it aims for */
+    int memory;              /* enum memory_kind */
+    _Bool sbrk_fails_with_null;
 };
+
+/* The heap, for an allocator that is handed it. */
+void *mdriver_start(void);
+__SIZE_TYPE__ mdriver_length(void);
 
 extern const struct mdriver_allocator mdriver_allocator;
 

@@ -1,15 +1,24 @@
 #include "runner/calls.h"
 
-#include "runner/arena.h"
+struct memory_terms terms_for(const struct mdriver_allocator *allocator, size_t limit) {
+    return (struct memory_terms){(enum memory_kind)allocator->memory, limit,
+                                 .fails_with_null = allocator->sbrk_fails_with_null};
+}
+
+void *mdriver_start(void) {
+    return memory_start();
+}
+
+size_t mdriver_length(void) {
+    return memory_limit();
+}
 
 bool call_init(const struct mdriver_allocator *allocator) {
     mdriver_function *init = allocator->init.function;
-    mem_arena.size = allocator->owns_segment ? mem_arena.limit : 0;
-    mem_arena.earlier_peak = 0;
+    if (!is_foreign(allocator))
+        memory_reset();
     if (!init)
         return true;
-    if (allocator->owns_segment)
-        return ((bool (*)(void *, size_t))init)(mem_arena.start, mem_arena.limit);
     /* The null argument is for the courses whose mm_init takes a pointer. The rest ignore it. */
     if (allocator->init.result == mdriver_returns_bool)
         return ((bool (*)(void *))init)(NULL);

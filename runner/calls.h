@@ -2,9 +2,17 @@
 #ifndef RUNNER_CALLS_H
 #define RUNNER_CALLS_H
 
+#include "memory/memory.h"
 #include "runner/allocator.h"
 
 #include <stdbool.h>
+
+static inline bool is_foreign(const struct mdriver_allocator *allocator) {
+    return allocator->memory == MEMORY_FOREIGN;
+}
+
+/* The terms of a heap that suits the allocator. */
+struct memory_terms terms_for(const struct mdriver_allocator *allocator, size_t limit);
 
 /* Empties the heap and starts the allocator on it. */
 bool call_init(const struct mdriver_allocator *allocator);

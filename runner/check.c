@@ -1,5 +1,5 @@
 /* The checked replay: every result is tested before the next request is made. */
-#include "runner/arena.h"
+#include "memory/memory.h"
 #include "runner/calls.h"
 #include "runner/extents.h"
 #include "runner/payload.h"
@@ -22,11 +22,11 @@ static void *pointer_of(const struct live_block *block) {
 }
 
 static size_t offset_of(const struct live_block *block) {
-    return (size_t)block->address - (uintptr_t)mem_arena.start;
+    return (size_t)block->address - (uintptr_t)memory_start();
 }
 
 static bool is_tracked(const struct live_block *block) {
-    return block->size > 0 && !allocator->is_foreign;
+    return block->size > 0 && !is_foreign(allocator);
 }
 
 struct live_block block_overlapping(uint64_t address, uint64_t size) {
@@ -58,7 +58,7 @@ static void expect_well_placed(const struct live_block *block) {
         reject(FAULT_TOO_SMALL, block);
     if (block->address & (job->task.alignment - 1))
         reject(FAULT_MISALIGNED, block);
-    if (offset > mem_arena.size || block->size > mem_arena.size - offset)
+    if (!memory_contains((uintptr_t)block->address, (size_t)block->size))
         reject(FAULT_OUTSIDE, block);
     if (extents_overlap(offset, (size_t)block->size))
         reject(FAULT_OVERLAP, block);
@@ -92,7 +92,7 @@ static void expect_zeroed(const struct live_block *block) {
 /* NULL is a fair answer only when there is nothing to give, or no way to give it. */
 static void expect_excuse_for_null(uint64_t size) {
     if (size == 0 || size > job->task.heap_limit ||
-        (job->task.refuse_sbrk_from && mem_arena.refused))
+        (job->task.refuse_sbrk_from && memory_calls().any_refused))
         return;
     job->outcome.fault.size = size;
     fail(FAULT_NULL);
@@ -104,9 +104,7 @@ static void track(const struct live_block *block) {
     if (!is_tracked(block))
         return;
     extents_add(offset_of(block), (size_t)block->size);
-    uint64_t end = offset_of(block) + block->size;
-    if (allocator->owns_segment && end > job->outcome.heap_size)
-        job->outcome.heap_size = end; /* with no break, the highest payload stands in for one */
+    memory_note_payload((uintptr_t)block->address, (size_t)block->size);
 }
 
 static void untrack(struct live_block *block) {
@@ -173,7 +171,7 @@ static void check_realloc(struct live_block *slot, op_t op, uint32_t index) {
     void *payload = allocator->realloc(pointer_of(&old), (size_t)size);
     watch_return();
     if (payload && size == 0 && old.address && job->task.realloc_zero_gives_null &&
-        !allocator->is_foreign)
+        !is_foreign(allocator))
         fail(FAULT_NOT_NULL);
     if (!payload && size > 0) {
         expect_excuse_for_null(size);
@@ -217,9 +215,9 @@ static bool checker_is_due(uint64_t index) {
 static void look_past_break(uint64_t index) {
     static const char zeros[PAST_BREAK_WINDOW];
     if (job->outcome.past_break_op || job->progress.pass > 0 || job->task.watch ||
-        mem_arena.earlier_peak)
+        memory_peak() != memory_extent())
         return;
-    if (memcmp(mem_arena.start + mem_arena.size, zeros, sizeof zeros) != 0)
+    if (memcmp(memory_start() + memory_extent(), zeros, sizeof zeros) != 0)
         job->outcome.past_break_op = index + 1;
 }
 
@@ -227,8 +225,7 @@ static void after_request(const struct live_block *slot, uint64_t index) {
     look_past_break(index);
     if (job->task.keeps_placements) {
         struct placement *placements = job_appendix(job, &job->task);
-        placements[index] = (struct placement){
-            offset_of(slot), allocator->owns_segment ? job->outcome.heap_size : mem_arena_peak()};
+        placements[index] = (struct placement){offset_of(slot), memory_charged()};
     }
     bool calibrates = index == 0 && job->task.checker_period && checker_needs_calibrating();
     if (calibrates || checker_is_due(index))
@@ -275,13 +272,12 @@ static void verify_live_blocks(void) {
 
 static void finish_pass(void) {
     verify_live_blocks();
-    if (!allocator->owns_segment)
-        job->outcome.heap_size = mem_arena_peak();
-    job->outcome.sbrk_calls = mem_arena.calls;
+    job->outcome.heap_size = memory_charged();
+    job->outcome.sbrk_calls = memory_calls().count;
     watch_end_of_pass();
     for (uint64_t slot = 1; slot < job->task.slot_count; slot++) {
         struct live_block *block = &job_blocks(job)[slot];
-        if (allocator->is_foreign)
+        if (is_foreign(allocator))
             allocator->free(pointer_of(block));
         untrack(block);
     }
@@ -319,7 +315,7 @@ static void prefetch_ahead_of(uint64_t index) {
 
 void replay_checked(void) {
     if (job->progress.pass == 0)
-        extents_open(mem_arena.limit);
+        extents_open(memory_limit());
     uint64_t first_op = 0;
     if (job->progress.phase == PHASE_RESTART)
         first_op = resume_allocator();

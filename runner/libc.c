@@ -1,7 +1,8 @@
 /* The allocator named libc. */
+#include "memory/memory.h"
 #include "runner/allocator.h"
 
 #include <stdlib.h>
 
 const struct mdriver_allocator mdriver_allocator = {
-    .malloc = malloc, .free = free, .realloc = realloc, .calloc = calloc, .is_foreign = 1};
+    .malloc = malloc, .free = free, .realloc = realloc, .calloc = calloc, .memory = MEMORY_FOREIGN};

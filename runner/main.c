@@ -1,8 +1,9 @@
 /* runner [OPS JOB]: does the job in shared memory. The two files are for running it under gdb. */
 #include "heapfile/heapfile.h"
+#include "memory/memory.h"
 #include "platform/platform.h"
 #include "runner/allocator.h"
-#include "runner/arena.h"
+#include "runner/calls.h"
 #include "runner/runner.h"
 #include "runner/side.h"
 #include "runner/watch.h"
@@ -18,16 +19,16 @@ struct job *job;
 const op_t *ops;
 
 _Noreturn static void finish(void) {
-    job->outcome.sbrk_refused = mem_arena.refused;
-    job->outcome.refused_increment = (uint64_t)mem_arena.refused_increment;
+    job->outcome.sbrk_refused = memory_calls().any_refused;
+    job->outcome.refused_increment = (uint64_t)memory_calls().last_refused;
     fflush(stdout);
     _exit(0); /* without running anything that the allocator gave to atexit */
 }
 
 _Noreturn void fail(enum fault_kind kind) {
     job->outcome.fault.kind = kind;
-    if (job->progress.phase != PHASE_TIMING && !mdriver_allocator.owns_segment)
-        job->outcome.heap_size = mem_arena_peak();
+    if (job->progress.phase != PHASE_TIMING)
+        job->outcome.heap_size = memory_charged();
     watch_gather_evidence();
     finish();
 }
@@ -68,10 +69,7 @@ static void state_facts(struct facts *facts) {
     *facts = (struct facts){
         .pointer_bits = 8 * sizeof(void *),
         .alignment = allocator->alignment ? (uint64_t)allocator->alignment() : 0,
-        .init_returns_bool = allocator->init.result == mdriver_returns_bool,
-        .owns_segment = allocator->owns_segment,
-        .renames_libc = allocator->renames_libc,
-        .is_foreign = allocator->is_foreign,
+        .is_foreign = is_foreign(allocator),
         .has_realloc = allocator->realloc != NULL,
         .has_calloc = allocator->calloc != NULL,
         .has_checker = allocator->checker.function != NULL,
@@ -85,18 +83,17 @@ static void state_facts(struct facts *facts) {
 }
 
 static void open_heap(const struct task *task) {
+    struct memory_terms terms = terms_for(&mdriver_allocator, (size_t)task->heap_limit);
+    terms.refuse_from = task->refuse_sbrk_from;
+    terms.before_growth = task->watch == WATCH_FAULTS ? watch_before_growth : NULL;
     const char *problem = NULL;
     if (task->restart_period)
-        problem =
-            mem_attach_file(task->heap_file, (unsigned)task->alignment, (size_t)task->heap_limit);
+        problem = mem_attach_file(task->heap_file, (unsigned)task->alignment, terms.limit);
+    else if (task->heap_limit > PTRDIFF_MAX || !memory_open(terms))
+        problem = "the heap cannot be mapped; try a lower --heap-limit";
     if (problem)
         give_up(problem);
-    if (!task->restart_period &&
-        (task->heap_limit > PTRDIFF_MAX || !mem_arena_open((size_t)task->heap_limit)))
-        give_up("the heap cannot be mapped; try a lower --heap-limit");
-    mem_arena.refuse_from = task->refuse_sbrk_from;
-    mem_arena.fails_with_null = task->sbrk_fails_with_null;
-    job->outcome.heap_start = (uintptr_t)mem_arena.start;
+    job->outcome.heap_start = (uintptr_t)memory_start();
 }
 
 /* After one replay the allocator has said it all. */
@@ -110,7 +107,7 @@ static uint64_t check_passes(const struct task *task, int null_fd) {
     uint64_t start = 0;
     for (uint64_t pass = 0; pass < task->passes; pass++) {
         if (pass > 0)
-            clear_heap();
+            memory_clear();
         if (pass > 0 && !task->watch)
             silence(null_fd);
         job->progress.pass = pass;

@@ -7,6 +7,7 @@
 #ifndef RUNNER_OP_H
 #define RUNNER_OP_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef uint64_t op_t;
@@ -26,6 +27,10 @@ static inline enum op_kind op_kind(op_t op) {
 
 static inline uint32_t op_slot(op_t op) {
     return (uint32_t)op >> OP_KIND_BITS & (MAX_SLOTS - 1);
+}
+
+static inline bool op_passes_null(op_t op) {
+    return op_slot(op) == 0 || op_kind(op) == OP_REALLOC_NULL;
 }
 
 static inline uint64_t op_size(op_t op) {

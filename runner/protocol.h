@@ -29,7 +29,6 @@ struct task {
     uint64_t walk_after;  /* walk the heap after this op */
     uint64_t stop_before; /* call before_failing_request at this op */
     uint64_t refuse_sbrk_from;
-    uint64_t sbrk_fails_with_null;
     uint64_t confined;
     uint64_t watch;          /* enum watch_mode */
     uint64_t dumps_heap;     /* after the last op */
@@ -136,8 +135,7 @@ struct evidence {
 };
 
 struct facts {
-    uint64_t pointer_bits, alignment; /* alignment is 0 if the file does not state it */
-    uint64_t init_returns_bool, owns_segment, renames_libc, is_foreign;
+    uint64_t pointer_bits, alignment, is_foreign;
     uint64_t has_realloc, has_calloc, has_checker, has_walk, has_resume, has_team;
     char team[5][TEXT_SIZE / 4];
 };

@@ -30,7 +30,6 @@ struct live_block block_overlapping(uint64_t address, uint64_t size);
 
 /* timing.c: replays it bare, in turn with libc. A checked replay took `checked_ns`. */
 void replay_timed(uint64_t checked_ns);
-void clear_heap(void);
 
 /* walk.c */
 void total_heap_walk(void);

@@ -46,8 +46,8 @@ void *side_calloc(size_t number, size_t size) {
 
 void *side_realloc(void *block, size_t size) {
     int64_t before = (int64_t)platform_usable_size(block);
-    void *resized = realloc(block, size);
-    count(resized || size == 0 ? -before : 0);
+    void *resized = realloc(block, size ? size : 1);
+    count(resized ? -before : 0);
     return counted(resized);
 }
 

@@ -1,8 +1,8 @@
 /* The timed replay. The allocator and libc take turns, so that whatever else the machine does slows
  * both alike. Every length of time here is this thread's own CPU time, so a busy machine gets as
  * many replays as an idle one. */
+#include "memory/memory.h"
 #include "platform/platform.h"
-#include "runner/arena.h"
 #include "runner/calls.h"
 #include "runner/runner.h"
 
@@ -24,9 +24,10 @@ static const uint64_t SHORT_REPLAY_NS = 2000000;
 static const uint64_t LONG_REPLAY_NS = 100000000;
 
 static const struct mdriver_allocator libc = {
-    .malloc = malloc, .free = free, .realloc = realloc, .calloc = calloc, .is_foreign = 1};
+    .malloc = malloc, .free = free, .realloc = realloc, .calloc = calloc, .memory = MEMORY_FOREIGN};
 
 static void **slots;
+static size_t checked_peak;
 static uint64_t wall_clock_cost;
 
 static uint64_t cpu_ns(void) {
@@ -81,15 +82,10 @@ replay_bare(const struct mdriver_allocator *allocator, const op_t *op) {
     }
 }
 
-void clear_heap(void) {
-    platform_zero(mem_arena.start, (size_t)job->outcome.heap_size + ARENA_SLACK / 2);
-}
-
 /* An allocator that ends with another heap on the same requests may have tripped over the old
  * bytes. The driver then runs it again, with clearing. */
-static void expect_same_heap(const struct mdriver_allocator *allocator) {
-    if (!job->task.clears_heap && !allocator->owns_segment &&
-        mem_arena_peak() != job->outcome.heap_size)
+static void expect_same_heap(void) {
+    if (!job->task.clears_heap && memory_peak() != checked_peak)
         fail(FAULT_UNSTEADY);
 }
 
@@ -97,17 +93,17 @@ static void expect_same_heap(const struct mdriver_allocator *allocator) {
  * break, so the lesser is the truth. */
 static uint64_t time_one_replay(const struct mdriver_allocator *allocator, bool is_tiny) {
     job->progress.beat++;
-    if (!allocator->is_foreign && job->task.clears_heap)
-        clear_heap();
+    if (!is_foreign(allocator) && job->task.clears_heap)
+        memory_clear();
     uint64_t cpu_start = is_tiny ? 0 : cpu_ns(), wall_start = wall_ns();
     if (!call_init(allocator))
         fail(FAULT_INIT);
     replay_bare(allocator, ops);
     uint64_t wall = wall_ns() - wall_start, cpu = is_tiny ? wall : cpu_ns() - cpu_start;
-    if (allocator->is_foreign)
+    if (is_foreign(allocator))
         replay_bare(allocator, ops + job->task.op_count + 1);
     else
-        expect_same_heap(allocator);
+        expect_same_heap();
     return wall > wall_clock_cost && cpu > 0 ? smaller(wall - wall_clock_cost, cpu) : 1;
 }
 
@@ -162,6 +158,7 @@ void replay_timed(uint64_t checked_ns) {
     struct rounds *own = &job->outcome.own, *theirs = &job->outcome.libc;
     uint64_t turn = job->task.time_budget_ns / (2 * (uint64_t)USUAL_ROUNDS);
     slots = reserve(job->task.slot_count * sizeof *slots);
+    checked_peak = memory_peak();
     wall_clock_cost = measure_wall_clock_cost();
     job->progress.patience_ns = PATIENCE_FACTOR * checked_ns;
     job->progress.phase = PHASE_LIBC;

@@ -1,6 +1,6 @@
 /* Adds up what an allocator's own heap walk says is free. */
+#include "memory/memory.h"
 #include "runner/allocator.h"
-#include "runner/arena.h"
 #include "runner/runner.h"
 
 enum { FREE, USED, SPARE }; /* the states in mm.h */
@@ -15,7 +15,7 @@ static void visit(void *start, size_t size, int state) {
         free_since_last_used += size;
     } else {
         totals->free_bytes += free_since_last_used;
-        totals->end = (size_t)((char *)start - mem_arena.start) + size;
+        totals->end = (size_t)((char *)start - memory_start()) + size;
         free_since_last_used = 0;
     }
 }

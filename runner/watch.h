@@ -6,8 +6,10 @@
 #include "runner/protocol.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 
 void watch_start(void);
+bool watch_before_growth(size_t new_size);
 void watch_new_heap(void);
 void watch_end_of_pass(void);
 

@@ -68,7 +68,7 @@ tuning() {
     record cmake cmake cmake --help-full
     record gnuplot gnuplot gnuplot -e 'set term svg; do for [i=1:30] { plot sin(i*x), x**i }'
     record jq jq jq -Rs 'split("\n") | map(split(" ")) | flatten | group_by(.) | map(length)' text
-    record objdump objdump objdump -dl "$root/build/driver/driver/options.o"
+    record objdump objdump objdump -dl "$root/build/driver/driver/commands/options.o"
     record gdb gdb gdb -batch -ex 'info functions trace' "$root/mdriver"
 }
 

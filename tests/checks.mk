@@ -1,18 +1,21 @@
 # The checks on the project itself. The handout leaves this file out.
-.PHONY: test lint lint-format lint-shell lint-types lint-tidy bench fuzz
+.PHONY: test lint lint-layers lint-format lint-shell lint-types lint-tidy bench fuzz
 
 test: mdriver
 	@CC='$(CC)' sh tests/run.sh $(CASES)
 
 SOURCES := $(sort $(DRIVER_SOURCES) $(RUNNER_SOURCES) $(HOST_SOURCES) $(RECORDER_SOURCES)) \
-	$(REFERENCES:%=mm-%.c) runner/libc.c compat/starter.c examples/journal.c
+	$(REFERENCES:%=mm-%.c) runner/libc.c courses/starter.c examples/journal.c
 TEST_SOURCES := $(wildcard tests/*/*.c bench/*.c)
-HEADERS := mm.h memlib.h $(wildcard */*.h driver/*/*.h tests/*/*.h compat/include/*)
+HEADERS := mm.h memlib.h $(wildcard */*.h driver/*/*.h runner/*/*.h tests/*/*.h courses/include/*)
 STRICT := -Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
 	-Wmissing-prototypes -Wold-style-definition -Wundef -Wvla -Wformat-security -Wcast-function-type \
 	-Wno-missing-field-initializers
 
-lint: lint-format lint-shell lint-types lint-tidy
+lint-layers:
+	@sh scripts/check-layers.sh
+
+lint: lint-layers lint-format lint-shell lint-types lint-tidy
 
 lint-format:
 	@clang-format --dry-run -Werror $(SOURCES) runner/reference.c $(TEST_SOURCES) $(HEADERS)
@@ -28,7 +31,7 @@ build/lint/%.types: % $(HEADERS)
 # The test allocators see the stand-in headers, as they do when the driver builds them.
 tidy_flags = $(if $(filter tests/interfaces/% tests/allocators/%,$1),-std=gnu11 -DDRIVER -fgnu89-inline \
 	-DMDRIVER_STAND_IN=$(if $(findstring cmu2012,$1),2,$(if $(findstring cmu2016,$1),3,4)) \
-	-DMDRIVER_ALIGNMENT=16 -Icompat/include -Itests/allocators, \
+	-DMDRIVER_ALIGNMENT=16 -Icourses/include -Itests/allocators, \
 	$(STANDARD) $(DRIVER_DEFINES) $(if $(filter tests/% bench/%,$1),-D_DEFAULT_SOURCE -DALIGNMENT=8 -DPEER='""' -DPREFIX='""'))
 
 lint-tidy: $(SOURCES:%=build/lint/%.tidy) $(TEST_SOURCES:%=build/lint/%.tidy)

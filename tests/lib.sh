@@ -84,6 +84,18 @@ compile() {
     $COMPILER -std=gnu11 -I"$ROOT" "$@" -Wl,--as-needed -lm -lrt -ldl -lpthread
 }
 
+# driver_unit NAME [ARGUMENT...]: runs tests/unit/NAME.c, linked with all of the driver but its commands.
+driver_unit() {
+    unit_name=$1
+    shift
+    # shellcheck disable=SC2046
+    [ -f driver.a ] || (here=$PWD && cd "$ROOT" && ar qcs "$here/driver.a" $(printf '%s\n' driver/*/*.c courses/course.c \
+        courses/interface.c platform/linux.c | sed '/commands/d; s|\(.*\)\.c|build/driver/\1.o|'))
+    # shellcheck disable=SC2086
+    compile ${SANITIZE:-} "$ROOT/tests/unit/$unit_name.c" "$@" driver.a -o "$unit_name" && launch "./$unit_name" ||
+        echo "not ok - $unit_name did not run to its end"
+}
+
 # column N: that column of the CSV in `out`, without the heading, on one line.
 column() {
     sed 1d out | cut -d, -f"$1" | tr '\n' ' ' | sed 's/ $//'

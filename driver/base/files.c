@@ -62,7 +62,17 @@ bool is_same_file(const char *a, const char *b) {
            first.st_ino == second.st_ino;
 }
 
-char *read_file(const char *path, size_t *length) {
+bool lies_in(const char *path, const char *folder) {
+    char *real = realpath(path, NULL);
+    const char *above = real ? real : "/";
+    while (!same(above, "/") && !is_same_file(above = folder_of(above), folder))
+        continue;
+    bool found = real && is_same_file(above, folder);
+    free(real);
+    return found;
+}
+
+static char *read_by(FILE *(*open)(const char *path), const char *path, size_t *length) {
     struct stat status;
     if (stat(path, &status) != 0)
         return NULL;
@@ -70,15 +80,24 @@ char *read_file(const char *path, size_t *length) {
         errno = S_ISDIR(status.st_mode) ? EISDIR : S_ISREG(status.st_mode) ? EFBIG : EINVAL;
         return NULL;
     }
-    FILE *file = fopen(path, "rb");
+    FILE *file = open(path);
     if (!file)
         return NULL;
-    char *bytes = allocate((size_t)status.st_size + 1, 1);
-    size_t got = fread(bytes, 1, (size_t)status.st_size, file);
+    size_t room = (size_t)status.st_size / 2 * 3 + 1; /* UTF-16 can grow by half */
+    char *bytes = allocate(room + 1, 1);
+    size_t got = fread(bytes, 1, room, file);
     fclose(file);
     if (length)
         *length = got;
     return bytes;
+}
+
+static FILE *open_as_it_is(const char *path) {
+    return fopen(path, "rbe");
+}
+
+char *read_file(const char *path, size_t *length) {
+    return read_by(open_as_it_is, path, length);
 }
 
 FILE *create_file(const char *path) {
@@ -160,26 +179,53 @@ struct listing read_listing(const char *path) {
     return listing;
 }
 
-static char *from_utf16(char *bytes, size_t length) {
-    size_t room = 2 * length;
-    char *text = allocate(room + 1, 1), *at = text;
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    if (converter != (iconv_t)-1) {
-        iconv(converter, &bytes, &length, &at, &room);
-        iconv_close(converter);
+/* Closes `wide`. The copy ends where the text stops being UTF-16. */
+static FILE *copy_as_utf8(FILE *wide, const char *encoding) {
+    FILE *copy = tmpfile();
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if (!copy || converter == (iconv_t)-1)
+        fatal("cannot convert a file from UTF-16: %s", strerror(errno));
+    char in[4096], out[2 * sizeof in];
+    for (size_t left = 0, got; (got = fread(in + left, 1, sizeof in - left, wide));) {
+        char *from = in, *to = out;
+        left += got;
+        iconv(converter, &from, &left, &to, &(size_t){sizeof out});
+        memmove(in, from, left);
+        fwrite(out, 1, (size_t)(to - out), copy);
     }
-    return text;
+    if (!feof(wide))
+        fputc('\0', copy); /* which no reader takes for text */
+    if (fflush(copy) != 0 || ferror(copy))
+        fatal("cannot write a temporary file: %s", strerror(errno));
+    iconv_close(converter);
+    fclose(wide);
+    rewind(copy);
+    return copy;
+}
+
+/* Reads past `mark` if the file starts with it. glibc and musl can take back this many bytes. */
+static bool skip_mark(FILE *file, const char *mark) {
+    int byte = getc(file);
+    if (byte == (unsigned char)*mark && (!mark[1] || skip_mark(file, mark + 1)))
+        return true;
+    ungetc(byte, file);
+    return false;
+}
+
+FILE *open_text_file(const char *path) {
+    FILE *file = open_as_it_is(path);
+    if (!file || skip_mark(file, "\xef\xbb\xbf"))
+        return file;
+    if (skip_mark(file, "\xff\xfe"))
+        return copy_as_utf8(file, "UTF-16LE");
+    return skip_mark(file, "\xfe\xff") ? copy_as_utf8(file, "UTF-16BE") : file;
 }
 
 char *read_text_file(const char *path) {
-    size_t length;
-    char *bytes = read_file(path, &length);
-    if (!bytes)
-        return NULL;
-    if (starts_with(bytes, "\xff\xfe") || starts_with(bytes, "\xfe\xff"))
-        return from_utf16(bytes, length);
+    size_t length = 0;
+    char *bytes = read_by(open_text_file, path, &length);
     for (size_t i = 0; i < length; i++)
         if (bytes[i] == '\0') /* compilers take it for a blank too */
             bytes[i] = ' ';
-    return starts_with(bytes, "\xef\xbb\xbf") ? bytes + 3 : bytes;
+    return bytes;
 }

@@ -19,11 +19,15 @@ bool is_file(const char *path);
 /* Whether both paths exist and lead to one file or folder. */
 bool is_same_file(const char *a, const char *b);
 
+/* Whether `path` lies in that folder, or in one inside it. */
+bool lies_in(const char *path, const char *folder);
+
 /* The whole of a regular file of up to 64 MiB, with a 0 after it; or NULL, and errno says why. */
 char *read_file(const char *path, size_t *length);
 char *read_needed_file(const char *path);
 
-/* The same for what a user saved: the result is UTF-8 without a byte order mark. */
+/* The same for what a user saved, whole or as a stream: it is UTF-8 without a byte order mark. */
+FILE *open_text_file(const char *path);
 char *read_text_file(const char *path);
 
 /* For our own scratch and cache folders. outputs.h has what writes among a user's files. */

@@ -104,7 +104,7 @@ static struct json *parse_value(struct parser *parser, int depth) {
         value->number = parser->at[-2] == 'u';
     } else if (!accept(parser, "null")) {
         value->number = strtod(parser->at, &end);
-        if (end == parser->at)
+        if (end == parser->at || end > parser->at + strspn(parser->at, "0123456789+-.eE"))
             reject(parser);
         parser->at = end;
     }

@@ -133,6 +133,22 @@ const char *suggestion(const char *word, const struct strings *candidates) {
     return nearest ? format("; did you mean %s?", nearest) : "";
 }
 
+size_t choose(const char *kind, const char *word, const struct strings *names) {
+    for (size_t i = 0; i < names->count; i++)
+        if (same(names->items[i], word))
+            return i;
+    fatal("there is no %s '%s' (there are: %s)%s", kind, word, joined(names, " "),
+          suggestion(word, names));
+}
+
+const char *joined(const struct strings *list, const char *separator) {
+    struct text text;
+    FILE *out = text_open(&text);
+    for (size_t i = 0; i < list->count; i++)
+        fprintf(out, "%s%s", i ? separator : "", list->items[i]);
+    return text_close(&text);
+}
+
 const char *with_commas(uint64_t number) {
     const char *groups = "";
     for (; number >= 1000; number /= 1000)

@@ -41,6 +41,11 @@ char *next_line(char **text);
 /* "; did you mean NAME?" for the candidate nearest to a mistyped word, or "". */
 const char *suggestion(const char *word, const struct strings *candidates);
 
+/* The index of `word` among the names of things of this kind. Stops the program if it is none. */
+size_t choose(const char *kind, const char *word, const struct strings *names);
+
+const char *joined(const struct strings *list, const char *separator);
+
 const char *with_commas(uint64_t number);               /* 4,799 */
 const char *counted(uint64_t number, const char *noun); /* 1 op, 4,799 ops */
 const char *human_bytes(uint64_t bytes);                /* 512 bytes, 9.0 KiB, 1.4 GiB */

@@ -1,92 +1,86 @@
 /* mdriver debug [ALLOCATOR] [TRACE...]: the source line of the first fault. */
 #include "driver/debug/debug.h"
 #include "driver/base/message.h"
-#include "driver/base/outputs.h"
-#include "driver/commands/commands.h"
+#include "driver/commands/setup.h"
 #include "driver/output/output.h"
 #include "driver/run/evaluate.h"
 
-#include <math.h>
-
 /* The JSON has a row for each trace, so a fault outside them all gets a row of its own. */
-static void add_row_for_contracts(struct lab *lab, struct allocator *allocator) {
-    struct suite *suite = &lab->suite;
+static void add_row_for_contracts(struct trial *trial) {
+    struct suite *suite = &trial->suite;
     size_t result_capacity = suite->count;
     suite->traces = make_room(suite->traces, &suite->capacity, suite->count, sizeof *suite->traces);
-    allocator->results =
-        make_room(allocator->results, &result_capacity, suite->count, sizeof *allocator->results);
+    trial->results =
+        make_room(trial->results, &result_capacity, suite->count, sizeof *trial->results);
     suite->traces[suite->count++] = (struct trace){.name = "contracts and rules", .path = ""};
 }
 
 /* The traces before the fault have passed, and those after it were not looked at. */
-static void print_as_json(struct lab *lab, struct allocator *allocator,
-                          const struct diagnosis *diagnosis) {
+static void print_as_json(struct trial *trial, const struct diagnosis *diagnosis) {
     bool in_trace = diagnosis->trace_index != SIZE_MAX;
     if (in_trace)
-        lab->suite.count = diagnosis->trace_index;
-    allocator->has_hung = false;
-    evaluate(lab, allocator);
-    if (diagnosis->finding.kind && !allocator->unusable.kind) {
+        trial->suite.count = diagnosis->trace_index;
+    trial->has_hung = false;
+    evaluate(trial);
+    if (diagnosis->finding.kind && !trial->allocator.unusable.kind) {
         if (in_trace)
-            lab->suite.count++;
+            trial->suite.count++;
         else
-            add_row_for_contracts(lab, allocator);
-        allocator->results[lab->suite.count - 1] = (struct result){.done = true,
-                                                                   .fault = diagnosis->finding,
-                                                                   .utilization = NAN,
-                                                                   .bound = NAN,
-                                                                   .seconds = NAN,
-                                                                   .libc_seconds = NAN,
-                                                                   .spread = NAN};
-        allocator->score.errors++;
+            add_row_for_contracts(trial);
+        trial->results[trial->suite.count - 1] = failed_result(diagnosis->finding);
+        trial->score.errors++;
     }
-    print_json(stdout, lab);
+    print_json(stdout, &(struct lab){trial, 1, trial->suite});
 }
 
-static void print_all_clear(FILE *out, const struct lab *lab, const struct allocator *allocator) {
+static void print_all_clear(FILE *out, const struct trial *trial) {
     uint64_t ops = 0;
-    for (size_t i = 0; i < lab->suite.count; i++)
-        ops += lab->suite.traces[i].op_count;
+    for (size_t i = 0; i < trial->suite.count; i++)
+        ops += trial->suite.traces[i].op_count;
     fprintf(out, "%s in %s (%s), the contracts or the rules%s.\n",
-            coloured(out, COLOUR_GOOD, "No fault"), counted(lab->suite.count, "trace"),
-            counted(ops, "op"), allocator->facts.has_checker ? ", and its own checker agrees" : "");
-    if (allocator->recipe.bits == 32 && !lab->options->bits.given)
+            coloured(out, COLOUR_GOOD, "No fault"), counted(trial->suite.count, "trace"),
+            counted(ops, "op"),
+            trial->allocator.facts.has_checker ? ", and its own checker agrees" : "");
+    if (trial->allocator.recipe.bits == 32 && !trial->settings->bits)
         fputs("To see why it fails at 64 bits, add --bits 64.\n", out);
 }
 
-static int debug(struct lab lab) {
-    const struct options *options = lab.options;
-    struct allocator *allocator = lab.allocators;
-    if (lab.count != 1)
-        fatal("debug takes one allocator");
-    lab_prepare(&lab);
-    allocator->has_hung = true; /* so that the trial of the widths does not wait long for a hang */
-    settle_width(&lab, allocator);
-    lab_print_build_logs(&lab);
-    if (options->dump.given && !allocator->unusable.kind)
-        return dump_heap_at(&lab, allocator, (uint32_t)options->dump.value);
-
+static int debug(const struct options *options, struct trial *trial) {
+    if (options->dump && !trial->allocator.unusable.kind)
+        return dump_heap_at(trial, (uint32_t)options->dump);
     FILE *out = options->json ? stderr : stdout;
-    struct diagnosis diagnosis = {allocator->unusable, SIZE_MAX, NULL};
-    if (!allocator->unusable.kind)
-        diagnosis = diagnose(&lab, allocator, 0, lab.suite.count,
+    struct diagnosis diagnosis = {trial->allocator.unusable, SIZE_MAX, NULL};
+    if (!trial->allocator.unusable.kind)
+        diagnosis = diagnose(trial, 0, trial->suite.count,
                              options->output ? options->output : "mm-failure.rep");
-    print_heading(out, &lab, allocator);
-    if (allocator->unusable.kind)
-        print_failures(out, &lab, allocator);
+    print_heading(out, trial);
+    if (trial->allocator.unusable.kind)
+        print_failures(out, trial);
     else if (diagnosis.finding.kind)
         fprintf(out, "\n%s", diagnosis.report);
     else
-        print_all_clear(out, &lab, allocator);
+        print_all_clear(out, trial);
     if (options->json)
-        print_as_json(&lab, allocator, &diagnosis);
+        print_as_json(trial, &diagnosis);
     return diagnosis.finding.kind ? EXIT_ALLOCATOR_FAILED : EXIT_OK;
 }
 
-int command_debug(const struct options *options) {
-    struct lab lab = lab_open(options);
-    int status = debug(lab);
-    if (lab.log)
-        draft_publish(lab.log);
+static int command_debug(const struct options *options) {
+    struct settings *settings = settings_from(options, UNTIMED);
+    struct lab lab = open_lab(options, settings);
+    if (lab.count != 1)
+        fatal("debug takes one allocator");
+    lab.trials->has_hung = true; /* so that trying the widths does not wait long for a hang */
+    settle_width(lab.trials);
+    print_build_logs(&lab, true);
+    int status = debug(options, lab.trials);
+    close_log(settings);
     return status;
 }
+
+const struct verb DEBUG_VERB = {"debug",
+                                command_debug,
+                                "[ALLOCATOR] [TRACE...]",
+                                "find the source line of a bug",
+                                "mm.c short-split.rep",
+                                TRACE_OPTIONS "o json dump log"};

@@ -1,10 +1,9 @@
 /* mdriver explain [ALLOCATOR] [TRACE...]: where the space and the time went, as text. */
-#include "driver/analysis/profile.h"
-#include "driver/analysis/space.h"
 #include "driver/base/message.h"
-#include "driver/commands/commands.h"
+#include "driver/commands/setup.h"
+#include "driver/explain/profile.h"
+#include "driver/explain/space.h"
 #include "driver/output/output.h"
-#include "driver/run/evaluate.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -47,7 +46,7 @@ static void explain_trace(struct debugger *debugger, struct profile *profile,
     const struct trace *trace = entry->trace;
     struct layout layout;
     show_progress("examining %s", trace->name);
-    if (!entry->result->valid || !layout_open(&layout, debugger->lab, debugger->allocator, trace))
+    if (!entry->result->valid || !layout_open(&layout, debugger->trial, trace))
         return;
     struct space space = analyse_space(&layout);
     layout_close(&layout);
@@ -79,39 +78,45 @@ static void print_profile(struct profile *profile) {
     }
 }
 
-static void explain(const struct lab *lab, const struct allocator *allocator) {
-    print_heading(stdout, lab, allocator);
-    print_failures(stdout, lab, allocator);
-    if (!allocator->recipe.source)
+static void explain(const struct trial *trial) {
+    print_heading(stdout, trial);
+    print_failures(stdout, trial);
+    if (!trial->allocator.recipe.source)
         printf("%s does not use the simulated heap; `mdriver overhead %s` shows what it spends.\n",
-               allocator->name, allocator->name);
-    if (!allocator->recipe.source || allocator->score.correct == 0)
+               trial->allocator.name, trial->allocator.name);
+    if (!trial->allocator.recipe.source || trial->score.correct == 0)
         return;
     printf("Mean utilization %s of a possible %s. The costliest trace comes first.\n",
-           percent(allocator->score.utilization, 1), percent(allocator->score.bound, 1));
-    struct entry *entries = allocate(lab->suite.count, sizeof *entries);
-    for (size_t i = 0; i < lab->suite.count; i++) {
-        const struct trace *trace = &lab->suite.traces[i];
-        entries[i] = (struct entry){trace, &allocator->results[i],
-                                    points_lost(&allocator->score, trace, &allocator->results[i])};
+           percent(trial->score.utilization, 1), percent(trial->score.bound, 1));
+    struct entry *entries = allocate(trial->suite.count, sizeof *entries);
+    for (size_t i = 0; i < trial->suite.count; i++) {
+        const struct trace *trace = &trial->suite.traces[i];
+        entries[i] = (struct entry){trace, &trial->results[i],
+                                    points_lost(&trial->score, trace, &trial->results[i])};
     }
-    qsort(entries, lab->suite.count, sizeof *entries, costliest_first);
-    struct debugger debugger = debugger_open(lab, allocator);
+    qsort(entries, trial->suite.count, sizeof *entries, costliest_first);
+    struct debugger debugger = debugger_open(trial);
     struct profile profile = {0};
-    for (size_t i = 0; i < lab->suite.count; i++)
+    for (size_t i = 0; i < trial->suite.count; i++)
         explain_trace(&debugger, &profile, &entries[i]);
     print_profile(&profile);
     free(entries);
 }
 
-int command_explain(const struct options *options) {
-    struct lab lab = lab_open(options);
-    lab_prepare(&lab);
-    evaluate_all(&lab);
-    lab_print_build_logs(&lab);
+static int command_explain(const struct options *options) {
+    struct lab lab = open_lab(options, settings_from(options, UNTIMED));
+    int status = evaluate_all(&lab);
+    print_build_logs(&lab, true);
     for (size_t i = 0; i < lab.count; i++) {
         fputs(i ? "\n" : "", stdout);
-        explain(&lab, &lab.allocators[i]);
+        explain(&lab.trials[i]);
     }
-    return lab_has_failure(&lab) ? EXIT_ALLOCATOR_FAILED : EXIT_OK;
+    return status;
 }
+
+const struct verb EXPLAIN_VERB = {"explain",
+                                  command_explain,
+                                  "[ALLOCATOR] [TRACE...]",
+                                  "say where the space and the time went",
+                                  "explicit alternate.rep",
+                                  MARK_OPTIONS "all"};

@@ -3,9 +3,9 @@
 #include "driver/base/message.h"
 #include "driver/base/outputs.h"
 #include "driver/base/quote.h"
-#include "driver/build/cache.h"
-#include "driver/build/toolchain.h"
-#include "driver/commands/commands.h"
+#include "driver/commands/setup.h"
+#include "driver/compile/cache.h"
+#include "driver/compile/toolchain.h"
 #include "driver/grade/mark.h"
 #include "driver/output/output.h"
 #include "platform/platform.h"
@@ -19,21 +19,19 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { USUAL_SECONDS = 60 };
+enum { USUAL_SECONDS = 60, CLASS_TIME_MS = 12 };
 
-typedef void step_fn(const struct lab *lab, const struct submission *submission);
+typedef void step_fn(const struct class *class, const struct submission *submission);
 
 /* All that decides a grade, apart from the submission itself. */
-static uint64_t hash_setup(const struct lab *lab) {
+static uint64_t hash_setup(const struct options *options, const struct suite *suite) {
     uint64_t hash = hash_string(hash_file_stamp(0, home_path("mdriver")), main_compiler()->version);
     hash = hash_string(hash, main_compiler()->command);
-    struct strings paths = search_paths(lab->options->cflags);
+    struct strings paths = search_paths(options->settings.cflags);
     for (size_t i = 0; i < paths.count; i++)
         hash = hash_path(hash, paths.items[i], ".h");
-    for (size_t i = 0; i < lab->options->settings.count; i++)
-        hash = hash_string(hash, lab->options->settings.items[i]);
-    for (const struct trace *trace = lab->suite.traces;
-         trace < lab->suite.traces + lab->suite.count; trace++) {
+    hash = hash_string(hash, joined(&options->given, "\n"));
+    for (const struct trace *trace = suite->traces; trace < suite->traces + suite->count; trace++) {
         hash = hash_bytes(hash_string(hash, trace->name), trace->ops,
                           trace->op_count * sizeof *trace->ops);
         hash = hash_bytes(hash, (bool[]){trace->scores_space, trace->scores_speed}, 2);
@@ -41,7 +39,7 @@ static uint64_t hash_setup(const struct lab *lab) {
     return hash;
 }
 
-static void start_worker(const struct lab *lab, const struct submission *submission,
+static void start_worker(const struct class *class, const struct submission *submission,
                          step_fn *step) {
     fflush(NULL);
     pid_t pid = fork();
@@ -51,13 +49,13 @@ static void start_worker(const struct lab *lab, const struct submission *submiss
         platform_die_with_parent(SIGTERM);
         hide_progress();
         name_subject(submission->name);
-        step(lab, submission);
+        step(class, submission);
         exit(EXIT_OK);
     }
 }
 
 /* Takes every submission that is at `stage` one step further. Returns how many there were. */
-static size_t advance(const struct lab *lab, struct submissions all, enum stage stage,
+static size_t advance(const struct class *class, struct submissions all, enum stage stage,
                       step_fn *step, unsigned workers) {
     size_t started = 0;
     unsigned running = 0;
@@ -68,7 +66,7 @@ static size_t advance(const struct lab *lab, struct submissions all, enum stage 
             running--;
         show_progress("%s %zu of %zu: %s", stage == STAGE_NEW ? "checking" : "timing", i + 1,
                       all.count, all.items[i].name);
-        start_worker(lab, &all.items[i], step);
+        start_worker(class, &all.items[i], step);
         running++;
         started++;
     }
@@ -111,49 +109,60 @@ static void claim_folder(const char *out) {
         fatal("another run is grading into %s", out);
 }
 
-static struct lab open_class_lab(const struct options *options) {
-    struct lab lab = {.options = options,
-                      .is_confined = true,
-                      .timeout =
-                          options->timeout.given ? (double)options->timeout.value : USUAL_SECONDS};
-    lab_load_traces(&lab, &(struct strings){options->words.items + 1, options->words.count - 1, 0});
-    choose_rules(&lab, "classic"); /* so that a slip in the options is reported once */
-    return lab;
+static struct class open_class(const struct options *options) {
+    struct strings paths = {0};
+    for (size_t i = 1; i < options->words.count; i++)
+        add_string(&paths, options->words.items[i]);
+    struct class class = {*settings_from(options, CLASS_TIME_MS), load_traces(options, paths)};
+    class.settings.is_confined = true;
+    class.settings.timeout = options->timeout.given ? options->timeout.value : USUAL_SECONDS;
+    expect_room(&class.settings, &class.suite); /* here too, so that a slip is reported once */
+    return class;
 }
 
-int command_grade(const struct options *options) {
+static int command_grade(const struct options *options) {
     const char *out = options->output;
     if (options->words.count == 0 || !out)
         fatal("grade takes a folder of submissions and -o, as in: mdriver grade submissions -o "
               "graded");
     if (!is_folder(options->words.items[0]))
         fatal("%s is not a folder", options->words.items[0]);
-    struct lab lab = open_class_lab(options);
+    struct class class = open_class(options);
     claim_folder(out);
-    struct submissions all = find_submissions(options->words.items[0], out, hash_setup(&lab));
+    struct submissions all =
+        find_submissions(options->words.items[0], out, hash_setup(options, &class.suite));
     if (all.count == 0)
         fatal("%s holds no NAME.c or NAME/mm.c", options->words.items[0]);
     if (!path_exists(
             format("%s/grades.csv", out))) /* so that an interrupted run is known for ours */
         write_grades(out, all);
 
-    size_t fresh = advance(&lab, all, STAGE_NEW, check_submission, platform_core_count());
-    advance(&lab, all, STAGE_CHECKED, time_submission, 1);
+    size_t fresh = advance(&class, all, STAGE_NEW, check_submission, platform_core_count());
+    advance(&class, all, STAGE_CHECKED, time_submission, 1);
     const char *path = format("%s/grades.csv", out);
     struct tally tally = write_grades(out, all);
     clear_progress();
     printf("Graded %s (%zu new or changed): %zu passed, %zu failed. See %s and %s/feedback/.\n",
            counted(all.count, "submission"), fresh, tally.passed, tally.failed, printable(path),
            printable(out));
-    if (!options->course)
+    if (!class.settings.changes.course)
         note("without --course, each file was scored by the course of its interface; the CSV says "
              "which");
-    lab.rules = choose_rules(&lab, "classic");
-    if (about_thresholds(&lab))
-        note("%s", about_thresholds(&lab));
+    struct trial typical = {&class.settings,
+                            .rules = make_rules(&class.settings.changes, COURSES, 0),
+                            .suite = class.suite};
+    if (about_thresholds(&typical))
+        note("%s", about_thresholds(&typical));
     if (tally.ungraded)
         fatal("%s could not be graded, for the reasons above, and got no mark; the next run tries "
               "again",
               counted(tally.ungraded, "submission"));
     return EXIT_OK;
 }
+
+const struct verb GRADE_VERB = {"grade",
+                                command_grade,
+                                "DIR [TRACE...] -o DIR",
+                                "grade a whole class",
+                                "submissions --course classic -o graded",
+                                MARK_OPTIONS "o time s q C p"};

@@ -2,9 +2,9 @@
 #include "driver/base/files.h"
 #include "driver/base/message.h"
 #include "driver/base/quote.h"
-#include "driver/build/catalog.h"
-#include "driver/commands/commands.h"
-#include "driver/run/lab.h"
+#include "driver/commands/verb.h"
+#include "driver/compile/catalog.h"
+#include "driver/output/output.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -111,10 +111,10 @@ static const char *source_named(const char *name) {
         fatal("'%s' is neither starter nor a reference with source%s", name,
               *hint ? hint : "; --list shows them");
     }
-    return same(name, "starter") ? home_path("compat/starter.c") : reference_source(name);
+    return same(name, "starter") ? home_path("courses/starter.c") : reference_source(name);
 }
 
-int command_new(const struct options *options) {
+static int command_new(const struct options *options) {
     const struct strings *words = &options->words;
     if (words->count < 1 || words->count > 2)
         fatal("new takes a name and perhaps a file, as in: mdriver new starter mm.c");
@@ -122,7 +122,7 @@ int command_new(const struct options *options) {
                *path = words->count == 2 ? words->items[1] : "mm.c";
     struct text text;
     struct inliner inliner = {.out = text_open(&text),
-                              .alignment = (unsigned)options->alignment.value};
+                              .alignment = (unsigned)options->settings.changes.alignment};
     inline_file(&inliner, source);
     fputs(TEAM, inliner.out);
     FILE *file = fopen(path, "wx");
@@ -136,3 +136,7 @@ int command_new(const struct options *options) {
            printable(quote_shell(path)));
     return EXIT_OK;
 }
+
+const struct verb NEW_VERB = {"new",          command_new,
+                              "NAME [FILE]",  "write a reference, or the starter, as one file",
+                              "starter mm.c", "align"};

@@ -1,8 +1,8 @@
 /* mdriver overhead [ALLOCATOR...]: what each request size really costs. */
-#include "driver/analysis/cost.h"
 #include "driver/base/message.h"
 #include "driver/base/quote.h"
-#include "driver/commands/commands.h"
+#include "driver/commands/setup.h"
+#include "driver/explain/cost.h"
 #include "driver/output/output.h"
 #include "driver/run/evaluate.h"
 
@@ -12,10 +12,12 @@ static const char *span(uint64_t low, uint64_t high) {
     return low == high ? format("%" PRIu64, low) : format("%" PRIu64 " to %" PRIu64, low, high);
 }
 
-static void print_steps(const struct allocator *allocator, const struct costs *costs) {
+static void print_steps(const struct trial *trial, const struct costs *costs) {
     printf("%s: %u-bit%s\n%12s %9s %12s\n",
-           coloured(stdout, COLOUR_STRONG, printable(allocator->name)), allocator->recipe.bits,
-           allocator->recipe.source ? format(", %u-byte alignment", allocator->alignment) : "",
+           coloured(stdout, COLOUR_STRONG, printable(trial->allocator.name)),
+           trial->allocator.recipe.bits,
+           trial->allocator.recipe.source ? format(", %u-byte alignment", trial->rules.alignment)
+                                          : "",
            "request", "occupies", "overhead");
     for (const struct cost_step *step = costs->steps; step < costs->steps + costs->count; step++)
         printf("%12s %9" PRIu64 " %12s%s\n", span(step->first, step->last), step->cost,
@@ -23,14 +25,14 @@ static void print_steps(const struct allocator *allocator, const struct costs *c
                step->cost == step->last ? format("  no header at %u", step->last) : "");
 }
 
-static void print_csv_steps(const struct allocator *allocator, const struct costs *costs) {
+static void print_csv_steps(const struct trial *trial, const struct costs *costs) {
     for (const struct cost_step *step = costs->steps; step < costs->steps + costs->count; step++)
-        printf("%s,%u,%u,%" PRIu64 "\n", quote_csv(allocator->name), step->first, step->last,
+        printf("%s,%u,%u,%" PRIu64 "\n", quote_csv(trial->allocator.name), step->first, step->last,
                step->cost);
 }
 
-static void print_json_steps(const struct allocator *allocator, const struct costs *costs) {
-    printf(" {\"name\": %s, \"valid\": %s, \"steps\": [", quote_json(allocator->name),
+static void print_json_steps(const struct trial *trial, const struct costs *costs) {
+    printf(" {\"name\": %s, \"valid\": %s, \"steps\": [", quote_json(trial->allocator.name),
            costs->count ? "true" : "false");
     for (const struct cost_step *step = costs->steps; step < costs->steps + costs->count; step++)
         printf("%s\n  {\"from\": %u, \"to\": %u, \"occupies\": %" PRIu64 "}",
@@ -38,18 +40,18 @@ static void print_json_steps(const struct allocator *allocator, const struct cos
     fputs("]}", stdout);
 }
 
-int command_overhead(const struct options *options) {
-    struct lab lab = {.options = options};
-    struct strings rest = lab_choose_allocators(&lab, &options->words);
+static int command_overhead(const struct options *options) {
+    struct strings rest = {0};
+    struct lab lab = choose_allocators(options, &rest);
     if (rest.count)
         fatal("overhead takes allocators only, and %s is none", rest.items[0]);
     for (size_t i = 0; i < lab.count && !lab.suite.count; i++)
-        if (is_students(&lab.allocators[i])) /* its width shows only on real traces */
-            lab_load_traces(&lab, &rest);
-    lab_prepare(&lab);
+        if (is_students(&lab.trials[i].allocator)) /* its width shows only on real traces */
+            lab.suite = load_traces(options, rest);
+    open_trials(&lab, settings_from(options, UNTIMED));
     for (size_t i = 0; i < lab.count; i++)
-        settle_width(&lab, &lab.allocators[i]);
-    lab_print_build_logs(&lab);
+        settle_width(&lab.trials[i]);
+    print_build_logs(&lab, true);
 
     int status = EXIT_OK;
     fputs(options->json  ? "{\"version\": 1, \"allocators\": [\n"
@@ -57,19 +59,23 @@ int command_overhead(const struct options *options) {
                          : "",
           stdout);
     for (size_t i = 0; i < lab.count; i++) {
-        const struct allocator *allocator = &lab.allocators[i];
-        struct costs costs = measure_costs(&lab, allocator);
+        const struct trial *trial = &lab.trials[i];
+        struct costs costs = measure_costs(trial);
         clear_progress();
         fputs(i == 0 ? "" : options->json ? ",\n" : options->csv ? "" : "\n", stdout);
         (options->json  ? print_json_steps
          : options->csv ? print_csv_steps
-                        : print_steps)(allocator, &costs);
+                        : print_steps)(trial, &costs);
         if (costs.count == 0) {
-            note("%s fails on a run of equal requests; to find the cause: %s", allocator->name,
-                 debug_command(&lab, allocator, NULL));
+            note("%s fails on a run of equal requests; to find the cause: %s",
+                 trial->allocator.name, debug_command(trial, NULL));
             status = EXIT_ALLOCATOR_FAILED;
         }
     }
     fputs(options->json ? "]}\n" : "", stdout);
     return status;
 }
+
+const struct verb OVERHEAD_VERB = {"overhead",       command_overhead,
+                                   "[ALLOCATOR...]", "measure what each request size costs",
+                                   "pool libc",      BUILD_OPTIONS "all json csv"};

@@ -2,7 +2,7 @@
 #include "driver/base/files.h"
 #include "driver/base/message.h"
 #include "driver/base/outputs.h"
-#include "driver/commands/commands.h"
+#include "driver/commands/verb.h"
 #include "driver/host/guest.h"
 #include "driver/trace/ledger.h"
 #include "driver/trace/write.h"
@@ -104,14 +104,14 @@ static void expect_writable(const char *path, const struct strings *argv) {
     expect_trace_replaceable(path, RECORDED);
 }
 
-int command_record(const struct options *options) {
+static int command_record(const struct options *options) {
     const struct strings *argv = options->program.count ? &options->program : &options->words;
     if (options->program.count && options->words.count)
         fatal("'%s' stands before the --; the whole command goes after it",
               options->words.items[0]);
     expect_writable(options->output, argv);
     struct guest guest = guest_open(argv);
-    struct recording recording = {.most_ops = options->ops.given ? options->ops.value : MAX_OPS,
+    struct recording recording = {.most_ops = options->ops ? options->ops : MAX_OPS,
                                   .follows_exec = !options->process};
     start_over(&recording);
     choose_process(guest.board, options->process);
@@ -142,3 +142,11 @@ int command_record(const struct options *options) {
     list_other_processes(&guest);
     return guest.exit_status;
 }
+
+const struct verb RECORD_VERB = {"record",
+                                 command_record,
+                                 "-o FILE -- COMMAND...",
+                                 "record a real program's requests",
+                                 "-o ls.rep -- ls -l",
+                                 "o ops process",
+                                 .runs_program = true};

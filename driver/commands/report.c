@@ -4,9 +4,8 @@
 #include "driver/base/message.h"
 #include "driver/base/outputs.h"
 #include "driver/base/process.h"
-#include "driver/commands/commands.h"
+#include "driver/commands/setup.h"
 #include "driver/output/output.h"
-#include "driver/run/evaluate.h"
 
 #include <string.h>
 
@@ -54,16 +53,14 @@ static void draw(const char *folder, const struct strings *pictures) {
     scratch_close();
 }
 
-int command_report(const struct options *options) {
+static int command_report(const struct options *options) {
     const char *folder = options->output ? options->output : "report";
-    struct lab lab = lab_open(options);
+    struct lab lab = open_lab(options, settings_from(options, USUAL_TIME_MS));
     open_output_folder(folder, "index.html", PAGE_MARK, "data");
-    lab.is_timed = true;
-    lab_prepare(&lab);
-    evaluate_all(&lab);
-    lab_print_build_logs(&lab);
+    int status = evaluate_all(&lab);
+    print_build_logs(&lab, true);
     for (size_t i = 0; i < lab.count; i++)
-        print_failures(stdout, &lab, &lab.allocators[i]);
+        print_failures(stdout, &lab.trials[i]);
 
     struct report report;
     report_open(&report, &lab, folder, options->png);
@@ -74,5 +71,12 @@ int command_report(const struct options *options) {
     copy_scripts(folder);
     draw(folder, report.pictures);
     printf("Wrote %s/index.html\n", printable(folder));
-    return lab_has_failure(&lab) ? EXIT_ALLOCATOR_FAILED : EXIT_OK;
+    return status;
 }
+
+const struct verb REPORT_VERB = {"report",
+                                 command_report,
+                                 "[ALLOCATOR...] [TRACE...] -o DIR",
+                                 "draw plots and write DIR/index.html",
+                                 "explicit segregated -o report",
+                                 MARK_OPTIONS "o all png time"};

@@ -1,7 +1,7 @@
 /* mdriver run ALLOCATOR -- COMMAND...: a real program on a lab allocator. */
 #include "driver/base/message.h"
 #include "driver/base/process.h"
-#include "driver/commands/commands.h"
+#include "driver/commands/setup.h"
 #include "driver/host/guest.h"
 #include "driver/output/output.h"
 
@@ -16,7 +16,7 @@ static const char *build_library(const struct options *options, const struct all
     struct recipe recipe = allocator->recipe;
     recipe.flavour = FLAVOUR_PRELOAD;
     recipe.alignment = PROGRAM_ALIGNMENT;
-    recipe.flags = options->cflags;
+    recipe.flags = options->settings.cflags;
     struct build build = build_allocator(&recipe);
     clear_progress();
     fputs(build.log, stderr);
@@ -25,7 +25,8 @@ static const char *build_library(const struct options *options, const struct all
 
 static uint64_t heap_limit(const struct options *options) {
     uint64_t room = memory_ulimit() / 3;
-    return options->heap_limit.given || room > UINT32_MAX ? options->heap_limit.value : room;
+    uint64_t given = options->settings.changes.heap_limit;
+    return given || room > UINT32_MAX ? given : room;
 }
 
 static void print_usage(const struct guest *guest, const struct allocator *allocator) {
@@ -47,24 +48,34 @@ static void print_usage(const struct guest *guest, const struct allocator *alloc
         fprintf(stderr, "mdriver: and %zu more processes\n", busy - LISTED_PROCESSES);
 }
 
-int command_run(const struct options *options) {
+static int command_run(const struct options *options) {
     keep_stdout_for_data();
     struct guest guest = guest_open(&options->program);
-    struct lab lab = {.options = options};
-    if (lab_choose_allocators(&lab, &options->words).count > 0 || lab.count != 1)
+    struct strings rest = {0};
+    struct lab lab = choose_allocators(options, &rest);
+    lab.trials->settings = &options->settings;
+    if (rest.count > 0 || lab.count != 1)
         fatal("run takes one allocator, then --, then the command");
-    const char *library = build_library(options, lab.allocators);
+    const char *library = build_library(options, &lab.trials->allocator);
     if (!library)
         return EXIT_ALLOCATOR_FAILED;
     guest.board->heap_limit = heap_limit(options);
     guest_start(&guest, &options->program, library);
     guest_has_ended(&guest, true);
     expect_library_taken(&guest);
-    print_usage(&guest, lab.allocators);
-    if (guest.exit_status > 128 && is_students(lab.allocators))
+    print_usage(&guest, &lab.trials->allocator);
+    if (guest.exit_status > 128 && is_students(&lab.trials->allocator))
         fprintf(stderr,
                 "mdriver: real programs are 64-bit, so this shows whether the file is at fault: %s "
                 "--bits=64\n",
-                debug_command(&lab, lab.allocators, NULL));
+                debug_command(lab.trials, NULL));
     return guest.exit_status;
 }
+
+const struct verb RUN_VERB = {"run",
+                              command_run,
+                              "ALLOCATOR -- COMMAND...",
+                              "run a real program on an allocator",
+                              "segregated -- ls -l",
+                              "heap-limit cflags",
+                              .runs_program = true};

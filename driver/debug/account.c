@@ -1,5 +1,6 @@
 #include "driver/base/files.h"
 #include "driver/base/message.h"
+#include "driver/compile/adapter.h"
 #include "driver/debug/debug.h"
 #include "driver/run/fault.h"
 
@@ -21,10 +22,6 @@ struct account {
 
 static struct places places_of(const struct account *account, const struct stack *stack) {
     return locate(&account->debugger->locator, stack);
-}
-
-void print_source(FILE *out, const struct place *place) {
-    fprintf(out, "  %5u | %s\n", place->line, source_line(place));
 }
 
 const char *op_text(const struct trace *trace, uint64_t op) {
@@ -126,7 +123,7 @@ static bool read_a_null(const struct evidence *evidence) {
 
 static bool was_given_null(const struct account *account) {
     uint64_t op = account->run->progress.op;
-    return op != NO_OP && strstr(describe_call(account->trace, op), "NULL");
+    return op != NO_OP && op_passes_null(account->trace->ops[op]);
 }
 
 static const char *about_wild_address(const struct account *account) {
@@ -213,11 +210,11 @@ static struct places likeliest_lines(const struct account *account) {
         places = places_of(account, &evidence->last_copy.writer);
     if (places.count == 0) {
         const char *function = failing_function(account->debugger, account->run, account->trace);
-        const char *source = account->debugger->allocator->recipe.source;
-        places.at[0] = first_mention(source, function, "(");
+        const char *source = account->debugger->trial->allocator.recipe.source;
+        places.at[0] = first_mention(source, function);
         if (places.at[0].line == 0 &&
             starts_with(function, "mm_")) /* CMU's files spell it malloc */
-            places.at[0] = first_mention(source, function + strlen("mm_"), "(");
+            places.at[0] = first_mention(source, function + strlen("mm_"));
         places.count = places.at[0].line != 0;
     }
     return places;
@@ -225,9 +222,15 @@ static struct places likeliest_lines(const struct account *account) {
 
 const char *failing_function(const struct debugger *debugger, const struct run *run,
                              const struct trace *trace) {
-    const char *call = describe_call(trace, run->progress.op);
-    const char *name = format("%.*s", (int)strcspn(call, "("), call);
-    return debugger->allocator->facts.owns_segment ? format("my%s", name + strlen("mm_")) : name;
+    const struct interface *row = debugger->trial->allocator.build.interface;
+    if (run->progress.op >= trace->op_count)
+        return function_of(row->init);
+    char letter = trace_request(trace, (uint32_t)run->progress.op).letter;
+    const char *entry = letter == 'f'   ? row->free
+                        : letter == 'r' ? row->realloc
+                        : letter == 'c' ? row->calloc
+                                        : NULL;
+    return function_of(entry ? entry : row->malloc);
 }
 
 static void announce_stacks(const struct account *account) {

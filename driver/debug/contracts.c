@@ -66,7 +66,7 @@ static const struct trace *trace_of(const struct contract *contract) {
 }
 
 static bool applies(const struct contract *contract, const struct debugger *debugger) {
-    const struct facts *facts = &debugger->allocator->facts;
+    const struct facts *facts = &debugger->trial->allocator.facts;
     if (contract->need == NEEDS_64_BITS)
         return facts->pointer_bits == 64;
     return contract->need == NEEDS_NOTHING ||

@@ -9,14 +9,7 @@
 #ifndef DRIVER_DEBUG_DEBUG_H
 #define DRIVER_DEBUG_DEBUG_H
 
-#include "driver/debug/locate.h"
-#include "driver/run/lab.h"
-
-struct debugger {
-    const struct lab *lab;
-    const struct allocator *allocator;
-    struct locator locator; /* its program is the instrumented runner */
-};
+#include "driver/run/debugger.h"
 
 /* A run that went wrong, and how to make it do so again. */
 struct failure {
@@ -38,12 +31,7 @@ struct diagnosis {
 
 /* Looks at the traces from `first` up to `end`, then at the contracts and the rules. The shrunk
  * trace is saved under `save_as`, or the next free name like it, unless that is NULL. */
-struct diagnosis diagnose(const struct lab *lab, const struct allocator *allocator, size_t first,
-                          size_t end, const char *save_as);
-
-/* Stops the program if the instrumented build fails. */
-struct debugger debugger_open(const struct lab *lab, const struct allocator *allocator);
-struct launch watched_launch(const struct debugger *debugger, const struct trace *trace);
+struct diagnosis diagnose(const struct trial *trial, size_t first, size_t end, const char *save_as);
 
 /* Runs `failure->plan`, and returns whether it fails. */
 bool attempt(struct failure *failure);
@@ -59,7 +47,6 @@ struct failure shrink(const struct failure *failure);
 struct trace build_trace(const char *name, struct requests requests);
 
 struct finding print_account(FILE *out, struct debugger *debugger, const struct failure *failure);
-void print_source(FILE *out, const struct place *place);
 
 /* The allocator's function that the failing op calls. */
 const char *failing_function(const struct debugger *debugger, const struct run *run,
@@ -68,6 +55,6 @@ const char *failing_function(const struct debugger *debugger, const struct run *
 /* "mm_init" or "trace line 7, mm_malloc(16)" */
 const char *op_text(const struct trace *trace, uint64_t op);
 
-int dump_heap_at(const struct lab *lab, const struct allocator *allocator, uint32_t line);
+int dump_heap_at(const struct trial *trial, uint32_t line);
 
 #endif

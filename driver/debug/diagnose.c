@@ -24,8 +24,7 @@ static bool can_be_saved(const struct trace *trace) {
 static const char *trace_text(const struct trace *trace) {
     struct trace_writer writer = writer_open(SHRUNK);
     for (uint32_t i = 0; i < trace->op_count; i++) {
-        writer.uses_null |=
-            op_slot(trace->ops[i]) == 0 || op_kind(trace->ops[i]) == OP_REALLOC_NULL;
+        writer.uses_null |= op_passes_null(trace->ops[i]);
         writer_add(&writer, trace_request(trace, i));
     }
     struct text text;
@@ -104,22 +103,22 @@ static struct finding broken_rule(FILE *out, enum fault_kind kind, struct place 
     return (struct finding){kind, message, .source_file = place.file, .source_line = place.line};
 }
 
-static struct finding check_rules(FILE *out, const struct lab *lab,
-                                  const struct allocator *allocator) {
-    const struct symbols *symbols = &allocator->build.symbols;
-    const char *source = allocator->recipe.source, *call = outside_memory_call(symbols);
+static struct finding check_rules(FILE *out, const struct trial *trial) {
+    const struct symbols *symbols = &trial->allocator.build.symbols;
+    const char *source = trial->allocator.recipe.source, *call = outside_memory_call(symbols);
     if (call)
-        return broken_rule(out, FAULT_LIBC_CALL, first_mention(source, call, "("),
+        return broken_rule(out, FAULT_LIBC_CALL, first_mention(source, call),
                            format("calls libc's %s: all memory must come from mem_sbrk", call));
-    if (symbols->global_bytes <= globals_limit_of(lab))
+    if (symbols->global_bytes <= globals_limit_of(trial))
         return (struct finding){FAULT_NONE};
     struct global largest = largest_global(symbols);
     const char *name = format("%.*s", (int)strcspn(largest.name, "."), largest.name);
-    return broken_rule(out, FAULT_GLOBALS, first_mention(source, name, "[=;,"),
+    return broken_rule(out, FAULT_GLOBALS, first_mention(source, name),
                        format("the globals take %s bytes, and the limit is %s; the largest is "
                               "`%s`, with %s. Keep tables in the heap",
                               with_commas(symbols->global_bytes),
-                              with_commas(globals_limit_of(lab)), name, with_commas(largest.size)));
+                              with_commas(globals_limit_of(trial)), name,
+                              with_commas(largest.size)));
 }
 
 /* ---- The whole ---- */
@@ -128,15 +127,15 @@ static struct finding check_rules(FILE *out, const struct lab *lab,
 static size_t hunt_in_traces(const struct debugger *debugger, size_t first, size_t end,
                              struct failure *failure) {
     for (size_t i = first; i < end; i++) {
-        const struct trace *trace = &debugger->lab->suite.traces[i];
-        const struct result *scored = &debugger->allocator->results[i];
+        const struct trace *trace = &debugger->trial->suite.traces[i];
+        const struct result *scored = &debugger->trial->results[i];
         if (trace->peak_at_16 > MOST_WATCHED_HEAP) {
-            if (!debugger->lab->is_confined)
+            if (!debugger->trial->settings->is_confined)
                 note("%s was not watched: that takes four times its heap of %s", trace->name,
                      human_bytes(trace->peak_at_16));
             continue;
         }
-        show_progress("watching %s on trace %zu of %zu, %s", debugger->allocator->name,
+        show_progress("watching %s on trace %zu of %zu, %s", debugger->trial->allocator.name,
                       i - first + 1, end - first, trace->name);
         if (hunt_in_trace(debugger, trace,
                           i - first < TRACES_RUN_TWICE || (scored->done && !scored->valid),
@@ -150,7 +149,7 @@ static size_t hunt_in_traces(const struct debugger *debugger, size_t first, size
 static void fall_back_on_scoring(FILE *out, struct diagnosis *diagnosis,
                                  const struct debugger *debugger, size_t first, size_t end) {
     for (size_t i = first; i < end && !diagnosis->finding.kind; i++) {
-        const struct finding *fault = &debugger->allocator->results[i].fault;
+        const struct finding *fault = &debugger->trial->results[i].fault;
         if (!fault->kind || fault->kind == FAULT_HANG) /* the quick trial may have been impatient */
             continue;
         diagnosis->finding = *fault;
@@ -160,7 +159,7 @@ static void fall_back_on_scoring(FILE *out, struct diagnosis *diagnosis,
                 "variable that is\n"
                 "  read before it is set, a function that ends without a return, or a signed "
                 "overflow.\n",
-                failure_text(&debugger->lab->suite.traces[i], fault));
+                failure_text(&debugger->trial->suite.traces[i], fault));
     }
 }
 
@@ -172,9 +171,9 @@ static void print_last_output(FILE *out, const char *output) {
         fprintf(out, "    | %s\n", line);
 }
 
-struct diagnosis diagnose(const struct lab *lab, const struct allocator *allocator, size_t first,
-                          size_t end, const char *save_as) {
-    struct debugger debugger = debugger_open(lab, allocator);
+struct diagnosis diagnose(const struct trial *trial, size_t first, size_t end,
+                          const char *save_as) {
+    struct debugger debugger = debugger_open(trial);
     struct failure failure;
     struct text text;
     FILE *out = text_open(&text);
@@ -184,14 +183,14 @@ struct diagnosis diagnose(const struct lab *lab, const struct allocator *allocat
         fall_back_on_scoring(out, &diagnosis, &debugger, first, end);
     if (in_trace || (!diagnosis.finding.kind && hunt_in_contracts(&debugger, &failure))) {
         diagnosis.finding = print_account(out, &debugger, &failure);
-        if (!lab->is_confined)
+        if (!trial->settings->is_confined)
             print_last_output(out, failure.run.output);
         show_progress("looking for a shorter trace");
         if (diagnosis.finding.kind != FAULT_TIMEOUT)
             print_reproduction(out, &debugger, &failure, save_as);
     }
     if (!diagnosis.finding.kind)
-        diagnosis.finding = check_rules(out, lab, allocator);
+        diagnosis.finding = check_rules(out, trial);
     diagnosis.report = text_close(&text);
     clear_progress();
     return diagnosis;

@@ -64,13 +64,13 @@ static void print_heap(struct debugger *debugger, const struct run *run,
     free(words);
 }
 
-int dump_heap_at(const struct lab *lab, const struct allocator *allocator, uint32_t line) {
-    const struct trace *trace = lab->suite.traces;
-    if (lab->suite.count != 1)
+int dump_heap_at(const struct trial *trial, uint32_t line) {
+    const struct trace *trace = trial->suite.traces;
+    if (trial->suite.count != 1)
         fatal("--dump needs one trace, as in: mdriver debug --dump 9 short-split.rep");
     if (line > trace->origins[trace->op_count - 1].line)
         fatal("%s ends at line %u", trace->path, trace->origins[trace->op_count - 1].line);
-    struct debugger debugger = debugger_open(lab, allocator);
+    struct debugger debugger = debugger_open(trial);
     struct failure failure = {.plan = watched_launch(&debugger, trace)};
     struct task *task = &failure.plan.task;
     while (task->op_count > 0 && trace->origins[task->op_count - 1].line > line)
@@ -80,7 +80,8 @@ int dump_heap_at(const struct lab *lab, const struct allocator *allocator, uint3
     clear_progress();
     if (run_fault(&failure.run))
         print_account(stdout, &debugger, &failure);
-    printf("The heap of %s %s %s; a dot is padding or free space\n", printable(allocator->name),
+    printf("The heap of %s %s %s; a dot is padding or free space\n",
+           printable(trial->allocator.name),
            run_fault(&failure.run) ? "at that fault, in" : "after",
            op_text(trace, failure.run.progress.op));
     print_heap(&debugger, &failure.run, trace);

@@ -1,31 +1,7 @@
-#include "driver/base/message.h"
 #include "driver/debug/debug.h"
 
 /* The student's checker reads the whole heap, so a long trace gets about this many calls of it. */
 enum { CHECKS_PER_TRACE = 24, SHORT_TRACE = 300 };
-
-/* Accesses to the heap count as progress here, so only a loop that makes none has to be waited for.
- */
-static const double WATCHED_PATIENCE = 1;
-
-struct debugger debugger_open(const struct lab *lab, const struct allocator *allocator) {
-    if (!allocator->recipe.source)
-        fatal("%s has no source to look into; name a reference or a file", allocator->name);
-    struct build build = watched_build(allocator);
-    if (!build.program) {
-        fputs(build.log, stderr);
-        fatal("cannot build %s with instrumentation", allocator->name);
-    }
-    return (struct debugger){lab, allocator, {.program = build.program}};
-}
-
-struct launch watched_launch(const struct debugger *debugger, const struct trace *trace) {
-    struct launch plan = lab_launch(debugger->lab, debugger->allocator, trace);
-    plan.program = debugger->locator.program;
-    plan.task.watch = WATCH_FAULTS;
-    plan.patience += WATCHED_PATIENCE;
-    return plan;
-}
 
 bool attempt(struct failure *failure) {
     failure->run = launch(&failure->plan);

@@ -7,47 +7,41 @@
 
 enum { DEBUGGER_SECONDS = 10 };
 
-size_t first_failure(const struct lab *lab, const struct allocator *allocator) {
-    for (size_t i = 0; i < lab->suite.count; i++)
-        if (!allocator->results[i].valid)
-            return i;
-    return SIZE_MAX;
-}
-
-static void print_diagnosis(FILE *out, const struct lab *lab, const struct allocator *allocator) {
-    size_t failed = first_failure(lab, allocator);
-    if (failed == SIZE_MAX || allocator->unusable.kind || !allocator->recipe.source ||
-        allocator->results[failed].fault.kind == FAULT_TIMEOUT || !watched_build(allocator).program)
+static void print_diagnosis(FILE *out, const struct trial *trial) {
+    size_t failed = first_failure(trial);
+    if (failed == SIZE_MAX || trial->allocator.unusable.kind || !trial->allocator.recipe.source ||
+        trial->results[failed].fault.kind == FAULT_TIMEOUT ||
+        !watched_build(&trial->allocator).program)
         return;
-    struct allocator patient = *allocator;
+    struct trial patient = *trial;
     patient.deadline = children_seconds() + DEBUGGER_SECONDS;
-    struct diagnosis diagnosis = diagnose(lab, &patient, failed, failed + 1, NULL);
+    struct diagnosis diagnosis = diagnose(&patient, failed, failed + 1, NULL);
     if (diagnosis.trace_index != SIZE_MAX && diagnosis.finding.kind != FAULT_TIMEOUT)
         fprintf(out, "\nWhat `mdriver debug` says about %s:\n\n%s",
-                printable(lab->suite.traces[failed].name), diagnosis.report);
+                printable(trial->suite.traces[failed].name), diagnosis.report);
 }
 
-const char *feedback_for(const struct lab *lab, const struct allocator *allocator) {
+const char *feedback_for(const struct trial *trial) {
     struct text text;
     FILE *out = text_open(&text);
-    print_heading(out, lab, allocator);
-    if (*allocator->build.log)
-        fprintf(out, "\nThe compiler said:\n%s\n", allocator->build.log);
-    print_failures(out, lab, allocator);
-    if (!allocator->unusable.kind) {
+    print_heading(out, trial);
+    if (*trial->allocator.build.log)
+        fprintf(out, "\nThe compiler said:\n%s\n", trial->allocator.build.log);
+    print_failures(out, trial);
+    if (!trial->allocator.unusable.kind) {
         fputc('\n', out);
-        print_table(out, lab, allocator);
+        print_table(out, trial);
         fputc('\n', out);
     }
-    struct strings remarks = remarks_on(lab, allocator);
+    struct strings remarks = remarks_on(trial);
     for (size_t i = 0; i < remarks.count; i++)
         fprintf(out, "note: this file %s\n", printable(remarks.items[i]));
-    if (about_thresholds(lab))
-        fprintf(out, "note: %s\n", about_thresholds(lab));
-    print_speed(out, lab, allocator);
-    print_formula(out, lab, allocator);
-    print_summary(out, lab, allocator);
-    fprintf(out, "Mark: %.1f\n", allocator->score.mark);
-    print_diagnosis(out, lab, allocator);
-    return without_staff_paths(lab, allocator, text_close(&text));
+    if (about_thresholds(trial))
+        fprintf(out, "note: %s\n", about_thresholds(trial));
+    print_speed(out, trial);
+    print_formula(out, trial);
+    print_summary(out, trial);
+    fprintf(out, "Mark: %.1f\n", trial->score.mark);
+    print_diagnosis(out, trial);
+    return without_staff_paths(trial, text_close(&text));
 }

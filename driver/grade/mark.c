@@ -23,25 +23,21 @@ const char *row_without_result(const struct submission *submission, const char *
                   quote_csv(reason));
 }
 
-static const char *row_of(const struct lab *lab, const struct allocator *allocator,
-                          const char *name) {
-    const struct score *score = &allocator->score;
-    size_t failed = first_failure(lab, allocator);
-    const struct finding *fault = failed == SIZE_MAX ? NULL : &allocator->results[failed].fault;
-    struct strings remarks = remarks_on(lab, allocator);
-    const char *flags = "";
-    for (size_t i = 0; i < remarks.count; i++)
-        flags = format("%s%s%s", flags, i ? "; " : "", remarks.items[i]);
+static const char *row_of(const struct trial *trial, const char *name) {
+    const struct score *score = &trial->score;
+    size_t failed = first_failure(trial);
+    const struct finding *fault = failed == SIZE_MAX ? NULL : &trial->results[failed].fault;
+    struct strings remarks = remarks_on(trial);
     if (is_noisy(score->spread) && !fault)
-        flags = format("%s%snoisy timing", flags, *flags ? "; " : "");
+        add_string(&remarks, "noisy timing");
     double if_valid = fault ? NAN : 1;
-    return format("%s,%.1f,%s,%s,%s,%s,%s,%s,%u,%zu,%s,%u", quote_csv(name), score->mark,
-                  fault ? fault_name(fault->kind) : "ok",
-                  fault ? quote_csv(failure_text(&lab->suite.traces[failed], fault)) : "",
-                  quote_csv(flags), figure(if_valid * score->utilization, 4, "", ""),
-                  figure(if_valid * score->vs_libc, 3, "", ""),
-                  figure(if_valid * score->kops, 0, "", ""), score->correct, lab->suite.count,
-                  lab->rules.course.name, allocator->recipe.bits);
+    return format(
+        "%s,%.1f,%s,%s,%s,%s,%s,%s,%u,%zu,%s,%u", quote_csv(name), score->mark,
+        fault ? fault_name(fault->kind) : "ok",
+        fault ? quote_csv(failure_text(&trial->suite.traces[failed], fault)) : "",
+        quote_csv(joined(&remarks, "; ")), figure(if_valid * score->utilization, 4, "", ""),
+        figure(if_valid * score->vs_libc, 3, "", ""), figure(if_valid * score->kops, 0, "", ""),
+        score->correct, trial->suite.count, trial->rules.course.name, trial->allocator.recipe.bits);
 }
 
 /* The state comes last: once it says "graded", all else is in place. */
@@ -50,28 +46,28 @@ static void conclude(const struct submission *submission, const char *feedback, 
     save_state(submission, (struct state){STAGE_GRADED, 0, row});
 }
 
-static void run_submission(struct lab lab, const struct submission *submission, unsigned bits) {
-    struct allocator allocator = allocator_named(submission->source);
-    allocator.recipe.bits = bits;
-    allocator.width_is_settled = lab.is_timed;
-    if (bits == 32 && !lab.options->bits.given)
-        allocator.width_note = "it fails at 64 bits and passes at 32";
-    lab.allocators = &allocator;
-    lab.count = 1;
-    lab_prepare(&lab);
-    evaluate(&lab, &allocator);
+static void run_submission(const struct settings *settings, struct suite suite,
+                           const struct submission *submission, unsigned bits) {
+    struct allocator file = allocator_named(submission->source);
+    file.recipe.bits = bits;
+    struct trial trial = trial_open(settings, file, suite, NULL);
+    trial.width_is_settled = settings->is_checked;
+    if (bits == 32 && !settings->bits)
+        trial.width_note = "it fails at 64 bits and passes at 32";
+    evaluate(&trial);
     bool speed_counts =
-        lab.rules.speed_by != BY_ACCESSES && formula_in_force(&lab.rules)->util_weight < 1;
-    if (!lab.is_timed && !allocator.score.errors && speed_counts)
-        save_state(submission, (struct state){STAGE_CHECKED, allocator.recipe.bits, NULL});
+        trial.rules.speed_by != BY_ACCESSES && formula_in_force(&trial.rules)->util_weight < 1;
+    if (!settings->is_checked && !trial.score.errors && speed_counts)
+        save_state(submission, (struct state){STAGE_CHECKED, trial.allocator.recipe.bits, NULL});
     else
-        conclude(submission, feedback_for(&lab, &allocator),
-                 row_of(&lab, &allocator, submission->name));
+        conclude(submission, feedback_for(&trial), row_of(&trial, submission->name));
 }
 
-void check_submission(const struct lab *class_lab, const struct submission *submission) {
+void check_submission(const struct class *class, const struct submission *submission) {
+    struct settings untimed = class->settings;
+    untimed.time_ms = 0;
     if (is_file(submission->source)) {
-        run_submission(*class_lab, submission, 64);
+        run_submission(&untimed, class->suite, submission, 64);
         return;
     }
     if (access(submission->source, F_OK) != 0 && errno != ENOENT)
@@ -81,8 +77,8 @@ void check_submission(const struct lab *class_lab, const struct submission *subm
                                 printable(format("there is no file %s", submission->source))));
 }
 
-void time_submission(const struct lab *class_lab, const struct submission *submission) {
-    struct lab lab = *class_lab;
-    lab.is_timed = lab.is_checked = true;
-    run_submission(lab, submission, load_state(submission).bits);
+void time_submission(const struct class *class, const struct submission *submission) {
+    struct settings checked = class->settings;
+    checked.is_checked = true;
+    run_submission(&checked, class->suite, submission, load_state(submission).bits);
 }

@@ -3,7 +3,7 @@
 #include "driver/base/files.h"
 #include "driver/base/message.h"
 #include "driver/base/outputs.h"
-#include "driver/build/scan.h"
+#include "driver/compile/adapter.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -44,8 +44,8 @@ static bool is_included_by_another(const char *folder, const struct strings *nam
         if (same(names->items[i], name) ||
             (!ends_with(names->items[i], ".c") && !ends_with(names->items[i], ".h")))
             continue;
-        char *text = read_text_file(format("%s/%s", folder, names->items[i]));
-        if (text && includes_header(text, header))
+        struct code code = code_of_file(format("%s/%s", folder, names->items[i]));
+        if (find_phrase(&code, format("#include \"%s\"", header)))
             return true;
     }
     return false;
@@ -56,9 +56,8 @@ static bool is_shared(const char *folder, const struct strings *names, const cha
     const char *header = format("%.*sh", (int)strlen(name) - 1, name);
     if (!ends_with(name, ".c") || !has_string(names, header) || same(header, "mm.h"))
         return ends_with(name, ".h");
-    const char *text = read_text_file(format("%s/%s", folder, name));
-    return text && !strstr(text, "mm_init") && !strstr(text, "myinit") &&
-           is_included_by_another(folder, names, name, header);
+    struct code code = code_of_file(format("%s/%s", folder, name));
+    return !interface_of(&code) && is_included_by_another(folder, names, name, header);
 }
 
 /* Our output may lie among the submissions, from this run or from another. */

@@ -2,7 +2,7 @@
 #ifndef DRIVER_GRADE_SUBMISSION_H
 #define DRIVER_GRADE_SUBMISSION_H
 
-#include "driver/run/lab.h"
+#include "driver/run/trial.h"
 
 struct submission {
     const char *name, *source;

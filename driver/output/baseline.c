@@ -61,32 +61,31 @@ static bool print_trace_change(FILE *out, const struct json *old, const struct t
     return !obstacle;
 }
 
-static void print_allocator_changes(FILE *out, const struct lab *lab,
-                                    const struct allocator *allocator, const struct json *old) {
+static void print_allocator_changes(FILE *out, const struct trial *trial, const struct json *old) {
     const struct json *old_traces = json_member(old, "traces");
-    int width = trace_name_width(&lab->suite);
+    int width = trace_name_width(&trial->suite);
     size_t compared = 0, old_count = 0;
-    fprintf(out, "\n%s against the baseline's %s\n%-*s %-24s  %s\n", printable(allocator->name),
-            printable(json_text_of(old, "name")), width, "trace", " utilization",
-            "  speed vs libc");
-    for (size_t i = 0; i < lab->suite.count; i++) {
-        const struct trace *trace = &lab->suite.traces[i];
+    fprintf(out, "\n%s against the baseline's %s\n%-*s %-24s  %s\n",
+            printable(trial->allocator.name), printable(json_text_of(old, "name")), width, "trace",
+            " utilization", "  speed vs libc");
+    for (size_t i = 0; i < trial->suite.count; i++) {
+        const struct trace *trace = &trial->suite.traces[i];
         fprintf(out, "%-*s ", width, printable(trace->name));
         compared +=
-            print_trace_change(out, named(old_traces, trace->name), trace, &allocator->results[i]);
+            print_trace_change(out, named(old_traces, trace->name), trace, &trial->results[i]);
     }
     for (const struct json *item = old_traces ? old_traces->first : NULL; item; item = item->next)
         old_count++;
-    const struct score *score = &allocator->score;
-    if (compared == lab->suite.count && compared == old_count)
+    const struct score *score = &trial->score;
+    if (compared == trial->suite.count && compared == old_count)
         fprintf(out, "%-*s %s  %s\n", width, "Mean", space_change(old, score->utilization),
                 speed_change(old, score->vs_libc, score->spread));
 }
 
 void print_changes(FILE *out, const struct lab *lab, const struct json *baseline) {
     for (size_t i = 0; i < lab->count; i++) {
-        const struct json *old = named(baseline, lab->allocators[i].name);
-        print_allocator_changes(out, lab, &lab->allocators[i], old ? old : baseline->first);
+        const struct json *old = named(baseline, lab->trials[i].allocator.name);
+        print_allocator_changes(out, &lab->trials[i], old ? old : baseline->first);
     }
     fputc('\n', out);
 }

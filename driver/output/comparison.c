@@ -1,4 +1,4 @@
-/* A row for each trace and a column for each allocator, a few at a time so that lines stay short.
+/* A row for each trace and a column for each trial, a few at a time so that lines stay short.
  */
 #include "driver/output/output.h"
 
@@ -14,51 +14,50 @@ int trace_name_width(const struct suite *suite) {
     return (int)width;
 }
 
-static void print_cell(const struct allocator *allocator, const char *text) {
-    int width = (int)strlen(allocator->name);
+static void print_cell(const struct trial *trial, const char *text) {
+    int width = (int)strlen(trial->allocator.name);
     printf("  %*s", width > CELL_WIDTH ? width : CELL_WIDTH, text);
 }
 
-static void print_figures(const struct allocator *allocator, bool valid, double utilization,
-                          double ratio) {
-    print_cell(allocator, valid ? format("%s %8s", percent(utilization, 1), ratio_text(ratio, NAN))
-                                : "failed");
+static void print_figures(const struct trial *trial, bool valid, double utilization, double ratio) {
+    print_cell(trial, valid ? format("%s %8s", percent(utilization, 1), ratio_text(ratio, NAN))
+                            : "failed");
 }
 
-static void print_totals(const struct allocator *first, const struct allocator *end, int width) {
+static void print_totals(const struct trial *first, const struct trial *end, int width) {
     printf("%-*s %6s", width, "Mean", percent(first->score.bound, 1));
-    for (const struct allocator *a = first; a < end; a++)
+    for (const struct trial *a = first; a < end; a++)
         print_figures(a, !a->score.errors, a->score.utilization, a->score.vs_libc);
     printf("\n%-*s %6s", width, "Spread", "");
-    for (const struct allocator *a = first; a < end; a++)
+    for (const struct trial *a = first; a < end; a++)
         print_cell(a, a->score.errors || isnan(a->score.spread) ? "-"
                       : is_noisy(a->score.spread)               ? "noisy"
                                                   : format("+-%s", percent(a->score.spread, 0)));
     printf("\n%-*s %6s", width, "Kops", "");
-    for (const struct allocator *a = first; a < end; a++)
+    for (const struct trial *a = first; a < end; a++)
         print_cell(a, a->score.errors ? "-" : figure(a->score.kops, 0, "", "-"));
     printf("\n%-*s %6s", width, "Perf index", "");
-    for (const struct allocator *a = first; a < end; a++)
+    for (const struct trial *a = first; a < end; a++)
         print_cell(a, isnan(a->score.utilization) && !a->score.errors
                           ? "n/a"
                           : figure(a->score.mark, 1, "", "-"));
     putchar('\n');
 }
 
-static void print_columns(const struct lab *lab, const struct allocator *first,
-                          const struct allocator *end) {
+static void print_columns(const struct lab *lab, const struct trial *first,
+                          const struct trial *end) {
     int width = trace_name_width(&lab->suite);
     printf("\n%-*s %6s", width, "", "");
-    for (const struct allocator *a = first; a < end; a++)
-        print_cell(a, printable(a->name));
+    for (const struct trial *a = first; a < end; a++)
+        print_cell(a, printable(a->allocator.name));
     printf("\n%-*s %6s", width, "trace", "bound");
-    for (const struct allocator *a = first; a < end; a++)
+    for (const struct trial *a = first; a < end; a++)
         print_cell(a, "util  vs libc");
     putchar('\n');
     for (size_t i = 0; i < lab->suite.count; i++) {
         const struct trace *trace = &lab->suite.traces[i];
         printf("%-*s %6s", width, printable(trace->name), percent(first->results[i].bound, 1));
-        for (const struct allocator *a = first; a < end; a++)
+        for (const struct trial *a = first; a < end; a++)
             print_figures(a, a->results[i].valid, a->results[i].utilization,
                           result_vs_libc(&a->results[i]));
         puts(trace->scores_space || trace->scores_speed ? "" : "  (not scored)");
@@ -68,7 +67,7 @@ static void print_columns(const struct lab *lab, const struct allocator *first,
 
 void print_comparison(const struct lab *lab) {
     for (size_t i = 0; i < lab->count; i += COLUMNS_AT_ONCE)
-        print_columns(lab, lab->allocators + i,
-                      lab->allocators +
+        print_columns(lab, lab->trials + i,
+                      lab->trials +
                           (i + COLUMNS_AT_ONCE < lab->count ? i + COLUMNS_AT_ONCE : lab->count));
 }

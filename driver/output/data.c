@@ -48,13 +48,13 @@ static void print_trace(FILE *out, const struct trace *trace, const struct resul
             json_fault(&result->fault));
 }
 
-static void print_allocator(FILE *out, const struct lab *lab, const struct allocator *allocator) {
-    const struct score *score = &allocator->score;
+static void print_allocator(FILE *out, const struct trial *trial) {
+    const struct score *score = &trial->score;
     double if_valid = score->errors ? NAN : 1;
-    bool has_mark = score->errors || (isfinite(score->utilization) && lab->is_timed);
+    bool has_mark = score->errors || (isfinite(score->utilization) && trial->settings->time_ms);
     fprintf(out, " {\"name\": %s, \"valid\": %s, \"bits\": %u, \"alignment\": %u,\n",
-            quote_json(allocator->name), json_bool(!score->errors), allocator->recipe.bits,
-            allocator->alignment);
+            quote_json(trial->allocator.name), json_bool(!score->errors),
+            trial->allocator.recipe.bits, trial->rules.alignment);
     fprintf(out,
             "  \"utilization\": %s, \"bound\": %s, \"ops_per_second\": %s, \"vs_libc\": %s, "
             "\"spread\": %s, \"score\": %s,\n",
@@ -62,18 +62,18 @@ static void print_allocator(FILE *out, const struct lab *lab, const struct alloc
             json_number(if_valid * 1000 * score->kops), json_number(if_valid * score->vs_libc),
             json_number(if_valid * score->spread), json_number(has_mark ? score->mark : NAN));
     fputs("  \"traces\": [\n", out);
-    for (size_t i = 0; i < lab->suite.count; i++) {
-        print_trace(out, &lab->suite.traces[i], &allocator->results[i]);
-        fputs(i + 1 < lab->suite.count ? ",\n" : "", out);
+    for (size_t i = 0; i < trial->suite.count; i++) {
+        print_trace(out, &trial->suite.traces[i], &trial->results[i]);
+        fputs(i + 1 < trial->suite.count ? ",\n" : "", out);
     }
     fputs("]}", out);
 }
 
 void print_json(FILE *out, const struct lab *lab) {
     fprintf(out, "{\"version\": 1, \"course\": %s, \"allocators\": [\n",
-            quote_json(lab->rules.course.name));
+            quote_json(lab->trials->rules.course.name));
     for (size_t i = 0; i < lab->count; i++) {
-        print_allocator(out, lab, &lab->allocators[i]);
+        print_allocator(out, &lab->trials[i]);
         fputs(i + 1 < lab->count ? ",\n" : "", out);
     }
     fputs("]}\n", out);
@@ -87,14 +87,13 @@ void print_csv(FILE *out, const struct lab *lab) {
     fputs("allocator,trace,valid,ops,peak_payload,heap_size,utilization,bound,seconds,vs_libc,"
           "spread,scored,fault\n",
           out);
-    for (const struct allocator *allocator = lab->allocators;
-         allocator < lab->allocators + lab->count; allocator++) {
+    for (const struct trial *trial = lab->trials; trial < lab->trials + lab->count; trial++) {
         for (size_t i = 0; i < lab->suite.count; i++) {
             const struct trace *trace = &lab->suite.traces[i];
-            const struct result *result = &allocator->results[i];
+            const struct result *result = &trial->results[i];
             fprintf(out, "%s,%s,%s,%u,%" PRIu64 ",%s,%s,%s,%s,%s,%s,%s,%s\n",
-                    quote_csv(allocator->name), quote_csv(trace->name), json_bool(result->valid),
-                    trace->op_count, trace->peak_payload,
+                    quote_csv(trial->allocator.name), quote_csv(trace->name),
+                    json_bool(result->valid), trace->op_count, trace->peak_payload,
                     result->heap_size ? json_count(result->heap_size) : "",
                     csv_number(result->utilization), csv_number(result->bound),
                     csv_number(result->seconds), csv_number(result_vs_libc(result)),

@@ -19,13 +19,13 @@ void begin_gradescope(const char *path) {
     replace_file(path, "{" DISPLAY "\"The autograder did not finish; please tell the staff.\"}\n");
 }
 
-static void print_test(FILE *out, const struct lab *lab, const struct trace *trace,
+static void print_test(FILE *out, const struct trial *trial, const struct trace *trace,
                        const struct result *result) {
     const char *text =
         result->valid
             ? format("utilization %s (bound %s), speed vs libc %s", percent(result->utilization, 1),
                      percent(result->bound, 1), ratio_text(result_vs_libc(result), result->spread))
-            : without_staff_paths(lab, lab->allocators, failure_text(trace, &result->fault));
+            : without_staff_paths(trial, failure_text(trace, &result->fault));
     fprintf(out,
             "  {\"name\": %s, \"score\": 0, \"max_score\": 0, \"status\": \"%s\", \"output\": %s, "
             "\"output_format\": \"text\"}",
@@ -37,16 +37,15 @@ static double or_zero(const struct score *score, double value) {
     return score->errors || !isfinite(value) ? 0 : value;
 }
 
-void write_gradescope(const char *path, const struct lab *lab, const struct allocator *allocator,
-                      const char *feedback) {
-    const struct score *score = &allocator->score;
+void write_gradescope(const char *path, const struct trial *trial, const char *feedback) {
+    const struct score *score = &trial->score;
     struct text text;
     FILE *out = text_open(&text);
     fprintf(out, "{\"score\": %.1f, " DISPLAY "%s,\n \"tests\": [\n", score->mark,
             quote_json(feedback));
-    for (size_t i = 0; i < lab->suite.count; i++) {
-        print_test(out, lab, &lab->suite.traces[i], &allocator->results[i]);
-        fputs(i + 1 < lab->suite.count ? ",\n" : "],\n", out);
+    for (size_t i = 0; i < trial->suite.count; i++) {
+        print_test(out, trial, &trial->suite.traces[i], &trial->results[i]);
+        fputs(i + 1 < trial->suite.count ? ",\n" : "],\n", out);
     }
     fprintf(out,
             " \"leaderboard\": [{\"name\": \"Score\", \"value\": %.1f}, {\"name\": \"Utilization "

@@ -1,125 +1,87 @@
-/* Each course's table keeps its columns, in its order, so that scripts which split on blanks still
- * work. Ours come after them, and no width lets two columns touch. */
+/* One allocator's results, in its course's layout. */
 #include "driver/output/output.h"
+#include "driver/output/template.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 struct cells {
-    const char *valid, *util, *ops, *time, *kops, *bound, *ratio;
+    const char *util, *ops, *time, *kops;
 };
 
-struct units {
-    int util_decimals, time_decimals;
-    double time_factor;
-    const char *time_name, *kops_name;
-};
-
-static struct units units_of(const struct lab *lab) {
-    if (lab->rules.course.look == LOOK_CMU_2016)
-        return (struct units){1, 3, 1000, "msecs", "Kops/s"};
-    return (struct units){0, 6, 1, "secs", "Kops"};
-}
-
-static struct cells cells_of(const struct units *units, double utilization, double ops,
+static struct cells cells_of(const struct look *look, bool valid, double utilization, double ops,
                              double seconds) {
-    return (struct cells){"yes",
-                          percent(utilization, units->util_decimals),
-                          format("%.0f", ops),
-                          figure(seconds * units->time_factor, units->time_decimals, "", "-"),
-                          figure(ops / seconds / 1000, 0, "", "-"),
-                          "",
-                          ""};
+    if (!valid)
+        return (struct cells){"-", "-", "-", "-"};
+    return (struct cells){percent(utilization, look->util_decimals), format("%.0f", ops),
+                          look->in_milliseconds ? figure(1000 * seconds, 3, "", "-")
+                                                : figure(seconds, 6, "", "-"),
+                          figure(ops / seconds / 1000, 0, "", "-")};
 }
 
-static const struct cells FAILED = {"no", "-", "-", "-", "-", "-", "-"};
-
-static struct cells trace_cells(const struct units *units, const struct trace *trace,
-                                const struct result *result) {
-    if (!result->valid)
-        return FAILED;
-    struct cells cells = cells_of(units, result->utilization, trace->op_count, result->seconds);
-    cells.bound = percent(result->bound, units->util_decimals);
-    cells.ratio = ratio_text(result_vs_libc(result), result->spread);
-    return cells;
+void print_for_trace(FILE *out, const char *template, const struct trial *trial, size_t index) {
+    static const char *const marks[] = {" ", "u", "p", "*"}, *const weights[] = {
+                                                                 " (not scored)", " (util only)",
+                                                                 " (speed only)", ""};
+    const struct look *look = trial->rules.course.look;
+    const struct trace *trace = &trial->suite.traces[index];
+    const struct result *result = &trial->results[index];
+    int weight = trace->scores_space + 2 * trace->scores_speed;
+    struct cells cells =
+        cells_of(look, result->valid, result->utilization, trace->op_count, result->seconds);
+    struct cells scored = weight == 1 ? (struct cells){cells.util, "--", "--", "--"} : cells;
+    print_template(out, template,
+                   (struct field[]){
+                       {"number", NULL, (double)index},
+                       {"name", printable(trace->name)},
+                       {"path", printable(trace->path)},
+                       {"padded_name",
+                        format("%-*s", trace_name_width(&trial->suite), printable(trace->name))},
+                       {"mark", marks[weight]},
+                       {"weight", weights[weight]},
+                       {"valid", result->valid ? "yes" : "no"},
+                       {"util", cells.util},
+                       {"ops", cells.ops},
+                       {"time", cells.time},
+                       {"kops", cells.kops},
+                       {"scored_util", weight == 2 ? "--" : cells.util},
+                       {"scored_ops", scored.ops},
+                       {"scored_time", scored.time},
+                       {"scored_kops", scored.kops},
+                       {"bound", result->valid ? percent(result->bound, look->util_decimals) : "-"},
+                       {"ratio", ratio_text(result_vs_libc(result), result->spread)},
+                       {"peak", NULL, (double)trace->peak_payload},
+                       {"heap", NULL, (double)result->heap_size},
+                       {"line", NULL, result->fault.trace_line},
+                       {0}});
 }
 
-static struct cells total_cells(const struct units *units, const struct score *score) {
-    return score->errors ? FAILED : cells_of(units, score->utilization, score->ops, score->seconds);
+void print_table(FILE *out, const struct trial *trial) {
+    const struct look *look = trial->rules.course.look;
+    const struct score *score = &trial->score;
+    struct cells total =
+        cells_of(look, !score->errors, score->utilization, score->ops, score->seconds);
+    struct field fields[] = {{"name", format("%-*s", trace_name_width(&trial->suite), "trace")},
+                             {"space_traces", NULL, score->space_traces},
+                             {"speed_traces", NULL, score->speed_traces},
+                             {"util", total.util},
+                             {"ops", total.ops},
+                             {"time", total.time},
+                             {"kops", total.kops},
+                             {0}};
+    print_template(out, look->heading, fields);
+    for (size_t i = 0; i < trial->suite.count; i++)
+        print_for_trace(out,
+                        trial->results[i].valid || !look->failed_row ? look->row : look->failed_row,
+                        trial, i);
+    print_template(out, look->total, fields);
 }
 
-static void print_classic(FILE *out, const struct lab *lab, const struct allocator *allocator) {
-    struct units units = units_of(lab);
-    fprintf(out, "trace  valid  util       ops       secs     Kops  bound      vs libc  name\n");
-    for (size_t i = 0; i < lab->suite.count; i++) {
-        const struct trace *trace = &lab->suite.traces[i];
-        struct cells cells = trace_cells(&units, trace, &allocator->results[i]);
-        const char *weight = trace->scores_space
-                                 ? (trace->scores_speed ? "" : " (util only)")
-                                 : (trace->scores_speed ? " (speed only)" : " (not scored)");
-        fprintf(out, "%2zu %9s %5s %9s %10s %8s %6s %12s  %s%s\n", i, cells.valid, cells.util,
-                cells.ops, cells.time, cells.kops, cells.bound, cells.ratio, printable(trace->name),
-                weight);
-    }
-    struct cells total = total_cells(&units, &allocator->score);
-    fprintf(out, "%-12s %5s %9s %10s %8s\n", "Total", total.util, total.ops, total.time,
-            total.kops);
-}
-
-static void print_cmu(FILE *out, const struct lab *lab, const struct allocator *allocator) {
-    struct units units = units_of(lab);
-    const struct score *score = &allocator->score;
-    int width = trace_name_width(&lab->suite);
-    fprintf(out, "  valid %7s %9s %10s %8s  %-*s %7s %12s\n", "util", "ops", units.time_name,
-            units.kops_name, width, "trace", "bound", "vs libc");
-    for (size_t i = 0; i < lab->suite.count; i++) {
-        const struct trace *trace = &lab->suite.traces[i];
-        struct cells cells = trace_cells(&units, trace, &allocator->results[i]);
-        char mark = " up*"[trace->scores_space + 2 * trace->scores_speed];
-        if (mark == 'p')
-            cells.util = "--";
-        if (mark == 'u')
-            cells.ops = cells.time = cells.kops = "--";
-        fprintf(out, "%2c %4s %7s %9s %10s %8s  %-*s %7s %12s\n", mark, cells.valid, cells.util,
-                cells.ops, cells.time, cells.kops, width, printable(trace->name), cells.bound,
-                cells.ratio);
-    }
-    struct cells total = total_cells(&units, score);
-    const char *counts = lab->rules.course.look == LOOK_CMU_2011
-                             ? format("%2u", score->space_traces)
-                             : format("%2u %2u", score->space_traces, score->speed_traces);
-    fprintf(out, "%-7s %7s %9s %10s", counts, total.util, total.ops, total.time);
-    fputs(lab->rules.course.mean == MEAN_OF_TOTALS ? format(" %8s\n", total.kops) : "\n", out);
-}
-
-static void print_cs107(FILE *out, const struct lab *lab, const struct allocator *allocator) {
-    for (size_t i = 0; i < lab->suite.count; i++) {
-        const struct trace *trace = &lab->suite.traces[i];
-        const struct result *result = &allocator->results[i];
-        fprintf(out, "Evaluating allocator on %s...", printable(trace->name));
-        if (result->valid)
-            fprintf(out,
-                    "successfully serviced %u requests. (payload/segment = %" PRIu64 "/%" PRIu64
-                    ")\n",
-                    trace->op_count, trace->peak_payload, result->heap_size);
-        else
-            fputs("failed.\n", out);
-    }
-}
-
-void print_table(FILE *out, const struct lab *lab, const struct allocator *allocator) {
-    enum look look = lab->rules.course.look;
-    (look == LOOK_CLASSIC ? print_classic
-     : look == LOOK_CS107 ? print_cs107
-                          : print_cmu)(out, lab, allocator);
-}
-
-void print_tabbed_table(FILE *out, const struct lab *lab, const struct allocator *allocator) {
-    const struct score *score = &allocator->score;
+void print_tabbed_table(FILE *out, const struct trial *trial) {
+    const struct score *score = &trial->score;
     fputs("valid\tthru?\tutil?\tutil\tops\tmsecs\tKops/s\ttrace\n", out);
-    for (size_t i = 0; i < lab->suite.count; i++) {
-        const struct trace *trace = &lab->suite.traces[i];
-        const struct result *result = &allocator->results[i];
+    for (size_t i = 0; i < trial->suite.count; i++) {
+        const struct trace *trace = &trial->suite.traces[i];
+        const struct result *result = &trial->results[i];
         fprintf(out, "%d\t%d\t%d\t%s\t%u\t%s\t%s\t%s\n", result->valid, trace->scores_speed,
                 trace->scores_space, figure(100 * result->utilization, 1, "", ""), trace->op_count,
                 figure(1000 * result->seconds, 3, "", ""),

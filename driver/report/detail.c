@@ -1,6 +1,6 @@
-#include "driver/analysis/space.h"
 #include "driver/base/message.h"
 #include "driver/base/quote.h"
+#include "driver/explain/space.h"
 #include "driver/output/output.h"
 #include "driver/report/report.h"
 
@@ -80,16 +80,16 @@ struct study {
 static void add_allocator(const struct report *report, size_t trace_index, size_t index,
                           const struct study *study) {
     const struct lab *lab = report->lab;
-    const struct allocator *allocator = &lab->allocators[index];
+    const struct trial *trial = &lab->trials[index];
     const struct trace *trace = &lab->suite.traces[trace_index];
-    const struct result *result = &allocator->results[trace_index];
+    const struct result *result = &trial->results[trace_index];
     if (!result->valid)
-        fprintf(report->page, "<p class=\"fault\">%s: %s</p>\n", quote_html(allocator->name),
+        fprintf(report->page, "<p class=\"fault\">%s: %s</p>\n", quote_html(trial->allocator.name),
                 quote_html(failure_text(trace, &result->fault)));
     if (!study->is_made)
         return;
     fprintf(report->page, "<details%s><summary>%s: %s</summary>\n<ul>\n",
-            lab->count <= OPEN_MAPS ? " open" : "", quote_html(allocator->name),
+            lab->count <= OPEN_MAPS ? " open" : "", quote_html(trial->allocator.name),
             percent(result->utilization, 1));
     struct strings advice = advise(&study->space, trace);
     for (size_t i = 0; i < advice.count; i++)
@@ -119,13 +119,12 @@ void report_trace(const struct report *report, size_t trace_index) {
     struct study *studies = allocate(lab->count, sizeof *studies);
     uint64_t largest_heap = 0;
     for (size_t i = 0; i < lab->count; i++) {
-        const struct allocator *allocator = &lab->allocators[i];
+        const struct trial *trial = &lab->trials[i];
         struct layout layout;
-        show_progress("examining %s on %s", allocator->name, trace->name);
-        if (!allocator->results[trace_index].heap_size ||
-            !layout_open(&layout, lab, allocator, trace))
+        show_progress("examining %s on %s", trial->allocator.name, trace->name);
+        if (!trial->results[trace_index].heap_size || !layout_open(&layout, trial, trace))
             continue;
-        const char *map_stem = format("%s-map-%s", stem, stem_of(i, allocator->name));
+        const char *map_stem = format("%s-map-%s", stem, stem_of(i, trial->allocator.name));
         studies[i] = (struct study){true, analyse_space(&layout), map_stem,
                                     write_heap_map(report, map_stem, &layout)};
         write_timeline(timeline, i + 1, &layout);

@@ -1,5 +1,5 @@
-#include "driver/analysis/cost.h"
 #include "driver/base/quote.h"
+#include "driver/explain/cost.h"
 #include "driver/output/output.h"
 #include "driver/report/report.h"
 
@@ -14,10 +14,10 @@ static void write_table(const struct report *report) {
             "what alignment alone allows.</p>\n"
             "<table>\n<tr><th>allocator<th>utilization<th>bound<th>speed vs "
             "libc<th>Kops/s<th>score<th>alignment<th>bits\n",
-            counted(lab->suite.count, "trace"), lab->rules.course.name);
-    for (const struct allocator *a = lab->allocators; a < lab->allocators + lab->count; a++) {
+            counted(lab->suite.count, "trace"), lab->trials->rules.course.name);
+    for (const struct trial *a = lab->trials; a < lab->trials + lab->count; a++) {
         const struct score *score = &a->score;
-        fprintf(page, "<tr><td>%s", quote_html(a->name));
+        fprintf(page, "<tr><td>%s", quote_html(a->allocator.name));
         if (score->errors)
             fprintf(page, "<td colspan=\"5\" class=\"fault\">fails %s",
                     counted(score->errors, "trace"));
@@ -26,12 +26,13 @@ static void write_table(const struct report *report) {
                     percent(score->bound, 1), ratio_text(score->vs_libc, score->spread),
                     figure(score->kops, 0, "", "-"),
                     isnan(score->utilization) ? "n/a" : figure(score->mark, 1, "", "-"));
-        fprintf(page, "<td>%s<td>%u\n", a->recipe.source ? format("%u", a->alignment) : "its own",
-                a->recipe.bits);
+        fprintf(page, "<td>%s<td>%u\n",
+                a->allocator.recipe.source ? format("%u", a->rules.alignment) : "its own",
+                a->allocator.recipe.bits);
     }
     fputs("</table>\n", page);
-    if (about_thresholds(lab))
-        fprintf(page, "<p>Note: %s.</p>\n", quote_html(about_thresholds(lab)));
+    if (about_thresholds(lab->trials))
+        fprintf(page, "<p>Note: %s.</p>\n", quote_html(about_thresholds(lab->trials)));
     fputs("<nav><p>\n", page);
     for (size_t i = 0; i < lab->suite.count; i++)
         fprintf(page, "<a href=\"#t%zu\">%s</a>\n", i + 1, quote_html(lab->suite.traces[i].name));
@@ -40,29 +41,29 @@ static void write_table(const struct report *report) {
 
 /* ---- A figure for each trace and allocator ---- */
 
-typedef double figure_fn(const struct allocator *allocator, const struct trace *trace,
+typedef double figure_fn(const struct trial *trial, const struct trace *trace,
                          const struct result *result);
 
-static double utilization_of(const struct allocator *allocator, const struct trace *trace,
+static double utilization_of(const struct trial *trial, const struct trace *trace,
                              const struct result *result) {
-    (void)allocator, (void)trace;
+    (void)trial, (void)trace;
     return 100 * result->utilization;
 }
 
-static double speed_of(const struct allocator *allocator, const struct trace *trace,
+static double speed_of(const struct trial *trial, const struct trace *trace,
                        const struct result *result) {
-    (void)allocator;
+    (void)trial;
     return trace->op_count / result->seconds / 1000;
 }
 
-static double loss_of(const struct allocator *allocator, const struct trace *trace,
+static double loss_of(const struct trial *trial, const struct trace *trace,
                       const struct result *result) {
-    return isnan(result->utilization) ? NAN : points_lost(&allocator->score, trace, result);
+    return isnan(result->utilization) ? NAN : points_lost(&trial->score, trace, result);
 }
 
 /* The second column is a mark to compare with: the bound, or libc's speed. */
 static double mark_for(figure_fn *value_of, const struct lab *lab, size_t index) {
-    for (const struct allocator *a = lab->allocators; a < lab->allocators + lab->count; a++)
+    for (const struct trial *a = lab->trials; a < lab->trials + lab->count; a++)
         if (a->results[index].valid && value_of != loss_of)
             return value_of == speed_of
                        ? lab->suite.traces[index].op_count / a->results[index].libc_seconds / 1000
@@ -76,8 +77,8 @@ static const char *allocators_with(figure_fn *value_of, const struct lab *lab) {
     for (size_t a = 0; a < lab->count; a++) {
         bool any = false;
         for (size_t i = 0; i < lab->suite.count; i++)
-            any |= isfinite(value_of(&lab->allocators[a], &lab->suite.traces[i],
-                                     &lab->allocators[a].results[i])) != 0;
+            any |= isfinite(value_of(&lab->trials[a], &lab->suite.traces[i],
+                                     &lab->trials[a].results[i])) != 0;
         if (any)
             numbers = format("%s %zu", numbers, a + 1);
     }
@@ -92,7 +93,7 @@ static void add_per_trace(const struct report *report, const char *stem, figure_
         &text, "trace number, the mark to compare with, then a column for each allocator");
     for (size_t i = 0; i < lab->suite.count; i++) {
         fprintf(data, "%zu\t%s", i + 1, data_number(mark_for(value_of, lab, i)));
-        for (const struct allocator *a = lab->allocators; a < lab->allocators + lab->count; a++)
+        for (const struct trial *a = lab->trials; a < lab->trials + lab->count; a++)
             fprintf(data, "\t%s", data_number(value_of(a, &lab->suite.traces[i], &a->results[i])));
         fputc('\n', data);
     }
@@ -105,16 +106,15 @@ static void add_per_trace(const struct report *report, const char *stem, figure_
 
 /* ---- The frontier ---- */
 
-static bool has_standing(const struct allocator *allocator) {
-    return !allocator->score.errors && isfinite(allocator->score.utilization) &&
-           isfinite(allocator->score.vs_libc);
+static bool has_standing(const struct trial *trial) {
+    return !trial->score.errors && isfinite(trial->score.utilization) &&
+           isfinite(trial->score.vs_libc);
 }
 
-static bool is_on_frontier(const struct lab *lab, const struct allocator *allocator) {
-    for (const struct allocator *other = lab->allocators; other < lab->allocators + lab->count;
-         other++)
-        if (has_standing(other) && other->score.utilization >= allocator->score.utilization &&
-            other->score.vs_libc > allocator->score.vs_libc)
+static bool is_on_frontier(const struct lab *lab, const struct trial *trial) {
+    for (const struct trial *other = lab->trials; other < lab->trials + lab->count; other++)
+        if (has_standing(other) && other->score.utilization >= trial->score.utilization &&
+            other->score.vs_libc > trial->score.vs_libc)
             return false;
     return true;
 }
@@ -127,7 +127,7 @@ static void add_frontier(const struct report *report) {
         &text,
         "allocator number, speed over libc's, utilization in %, 1 if on the frontier, bound in %");
     for (size_t i = 0; i < lab->count; i++) {
-        const struct allocator *a = &lab->allocators[i];
+        const struct trial *a = &lab->trials[i];
         if (!has_standing(a))
             continue;
         fprintf(data, "%zu\t%s\t%s\t%d\t%s\n", i + 1, data_number(a->score.vs_libc),
@@ -149,9 +149,9 @@ static void add_overhead(const struct report *report) {
     struct text text;
     FILE *data = data_open(&text, "allocator number, request in bytes, bytes that it occupies");
     for (size_t i = 0; i < lab->count; i++) {
-        if (lab->allocators[i].score.errors)
+        if (lab->trials[i].score.errors)
             continue;
-        struct costs costs = measure_costs(lab, &lab->allocators[i]);
+        struct costs costs = measure_costs(&lab->trials[i]);
         for (const struct cost_step *step = costs.steps; step < costs.steps + costs.count; step++)
             for (uint32_t size = step->first; size <= step->last; size++)
                 fprintf(data, "%zu\t%u\t%" PRIu64 "\n", i + 1, size, step->cost);

@@ -85,7 +85,7 @@ static void write_names(const struct report *report) {
           out);
     fprintf(out, "allocators = %zu; array allocator[allocators]\n", lab->count);
     for (size_t i = 0; i < lab->count; i++)
-        fprintf(out, "allocator[%zu] = %s\n", i + 1, label_of(lab->allocators[i].name));
+        fprintf(out, "allocator[%zu] = %s\n", i + 1, label_of(lab->trials[i].allocator.name));
     fprintf(out, "traces = %zu; array trace[traces]\n", lab->suite.count);
     for (size_t i = 0; i < lab->suite.count; i++)
         fprintf(out, "trace[%zu] = %s\n", i + 1, label_of(lab->suite.traces[i].name));

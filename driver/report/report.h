@@ -8,7 +8,7 @@
 #ifndef DRIVER_REPORT_REPORT_H
 #define DRIVER_REPORT_REPORT_H
 
-#include "driver/analysis/layout.h"
+#include "driver/blocks/layout.h"
 
 #define PAGE_MARK "<meta name=\"generator\" content=\"mdriver\">"
 

@@ -2,7 +2,8 @@
 
 #include "driver/base/files.h"
 #include "driver/base/message.h"
-#include "driver/build/catalog.h"
+#include "driver/base/outputs.h"
+#include "driver/compile/catalog.h"
 #include "driver/run/fault.h"
 
 #include <errno.h>
@@ -23,6 +24,8 @@ struct allocator allocator_named(const char *word) {
     bool is_path = is_source_path(word);
     if (is_path && (access(word, R_OK) != 0 || is_folder(word)))
         fatal("cannot read %s: %s", word, strerror(is_folder(word) ? EISDIR : errno));
+    if (is_path)
+        protect_input(word);
     struct recipe recipe = {
         .source = is_path ? word : reference_source(word), .bits = 64, .is_reference = !is_path};
     return (struct allocator){
@@ -52,6 +55,9 @@ void allocator_load(struct allocator *allocator) {
             .program = prebuilt_runner(allocator->word, recipe->alignment), .log = ""};
     else
         allocator->build = build_allocator(recipe);
+    if (!allocator->build.interface)
+        allocator->build.interface = &TEXTBOOK_INTERFACE;
+    allocator->facts = (struct facts){.alignment = allocator->build.interface->alignment};
     allocator->unusable = (struct finding){0};
     if (allocator->build.program)
         learn_facts(allocator);
@@ -69,19 +75,4 @@ struct build watched_build(const struct allocator *allocator) {
     /* Unoptimized, the old rules leave an `extern inline` function without a body. */
     recipe.flags = format("%s -fno-gnu89-inline", recipe.flags ? recipe.flags : "");
     return build.program || build.met_limit ? build : build_allocator(&recipe);
-}
-
-const char *course_of(const struct allocator *allocator) {
-    const struct facts *facts = &allocator->facts;
-    const struct strings *imports = &allocator->build.symbols.imports;
-    if (facts->owns_segment)
-        return "cs107";
-    if (facts->init_returns_bool)
-        return has_string(imports, "mm_sbrk") ? "psu" : "cmu2016";
-    return facts->renames_libc && !facts->has_team ? "cmu2012" : "classic";
-}
-
-unsigned own_alignment(const struct allocator *allocator) {
-    const struct facts *facts = &allocator->facts;
-    return (facts->init_returns_bool && !facts->owns_segment) || facts->alignment >= 16 ? 16 : 8;
 }

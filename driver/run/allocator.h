@@ -1,10 +1,13 @@
-/* An allocator that takes part in a run: a reference, libc, or a student's file. */
+/* What an allocator is: a reference, libc or a student's file, and the program that runs it. */
 #ifndef DRIVER_RUN_ALLOCATOR_H
 #define DRIVER_RUN_ALLOCATOR_H
 
-#include "driver/build/build.h"
-#include "driver/run/result.h"
-#include "driver/score/score.h"
+#include "driver/compile/build.h"
+#include "driver/score/result.h"
+
+#define NO_32_BITS                                                                                 \
+    "32-bit programs cannot be built here; on x86, install gcc-multilib (Debian, Ubuntu) or "      \
+    "glibc-devel.i686 (Fedora)"
 
 struct allocator {
     const char *name;     /* in reports */
@@ -12,16 +15,7 @@ struct allocator {
     struct recipe recipe; /* its source is NULL for libc */
     struct build build;
     struct facts facts;
-    unsigned alignment;      /* that its payloads are held to */
-    const char *width_note;  /* why it has the width that it has, or NULL */
     struct finding unusable; /* why no trace can be run, if its kind is not FAULT_NONE */
-
-    bool needs_care; /* it failed a replay on an old heap, so every one gets a cleared heap */
-    bool has_hung, width_is_settled;
-    double deadline;
-
-    struct result *results; /* by trace */
-    struct score score;
 };
 
 /* Whether a word on the command line names an allocator. */
@@ -38,11 +32,5 @@ void allocator_load(struct allocator *allocator);
 
 /* The same allocator with every load and store reported. Its program is NULL if that fails. */
 struct build watched_build(const struct allocator *allocator);
-
-/* The name of the course that its interface belongs to. */
-const char *course_of(const struct allocator *allocator);
-
-/* The alignment that its source aims for. */
-unsigned own_alignment(const struct allocator *allocator);
 
 #endif

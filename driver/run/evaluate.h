@@ -2,12 +2,11 @@
 #ifndef DRIVER_RUN_EVALUATE_H
 #define DRIVER_RUN_EVALUATE_H
 
-#include "driver/run/lab.h"
+#include "driver/run/trial.h"
 
 /* Finds the width at which a file works, and on the way, its results up to the first failure. */
-void settle_width(const struct lab *lab, struct allocator *allocator);
+void settle_width(struct trial *trial);
 
-void evaluate(const struct lab *lab, struct allocator *allocator);
-void evaluate_all(const struct lab *lab);
+void evaluate(struct trial *trial);
 
 #endif

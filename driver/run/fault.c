@@ -76,8 +76,7 @@ const char *describe_call(const struct trace *trace, uint64_t op) {
     if (op >= trace->op_count)
         return "mm_init()";
     struct request request = trace_request(trace, (uint32_t)op);
-    bool is_null = op_slot(trace->ops[op]) == 0 || op_kind(trace->ops[op]) == OP_REALLOC_NULL;
-    const char *block = is_null ? "NULL" : format("block %u", request.id);
+    const char *block = op_passes_null(trace->ops[op]) ? "NULL" : format("block %u", request.id);
     if (request.letter == 'f')
         return format("mm_free(%s)", block);
     if (request.letter == 'r')

@@ -3,7 +3,7 @@
 #define DRIVER_RUN_FAULT_H
 
 #include "driver/run/launch.h"
-#include "driver/run/result.h"
+#include "driver/score/result.h"
 
 struct finding describe_fault(const struct run *run, const struct trace *trace);
 

@@ -85,12 +85,6 @@ static struct points apply(const struct formula *formula, const struct score *sc
     return (struct points){util, speed, util + speed};
 }
 
-const struct formula *formula_in_force(const struct rules *rules) {
-    const struct course *course = &rules->course;
-    return rules->at_checkpoint && course->checkpoint.util.given ? &course->checkpoint
-                                                                 : &course->formula;
-}
-
 static double deduction_for(const struct course *course, uint64_t global_bytes) {
     if (!course->deducts_for_globals || global_bytes <= course->globals_limit)
         return 0;

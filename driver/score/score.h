@@ -2,23 +2,9 @@
 #ifndef DRIVER_SCORE_SCORE_H
 #define DRIVER_SCORE_SCORE_H
 
-#include "driver/run/result.h"
-#include "driver/score/course.h"
+#include "driver/score/result.h"
+#include "driver/score/rules.h"
 #include "driver/trace/suite.h"
-
-/* The clock depends on the machine. The other two do not, so that grades can be repeated. */
-enum speed_by {
-    BY_CLOCK,
-    BY_LIBC, /* the measured ratio to libc, on a machine where libc takes NOMINAL_LIBC_NS an op */
-    BY_ACCESSES, /* a nanosecond for each call and for each access to the heap */
-};
-enum { NOMINAL_LIBC_NS = 20 };
-
-struct rules {
-    struct course course; /* with the staff's changes */
-    enum speed_by speed_by;
-    bool at_checkpoint;
-};
 
 struct points {
     double util, speed, index;
@@ -39,8 +25,6 @@ struct score {
 
 struct score compute_score(const struct rules *rules, const struct suite *suite,
                            const struct result *results, uint64_t global_bytes);
-
-const struct formula *formula_in_force(const struct rules *rules);
 
 /* A formula's reference speed and its range of speed, in Kops/s. */
 double reference_kops(const struct formula *formula, const struct score *score);

@@ -1,5 +1,6 @@
 #include "driver/trace/lines.h"
 
+#include "driver/base/files.h"
 #include "driver/base/message.h"
 #include "driver/base/text.h"
 
@@ -7,25 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHUNK = 1 << 16, NO_BREAK_SPACE = 0xa0, BYTE_ORDER_MARK = 0xfeff };
-
-/* Outside comments a trace is ASCII, so no other character needs to survive. */
-static size_t narrow_utf16(const struct lines *lines, char *bytes, size_t length) {
-    const unsigned char *pair = (unsigned char *)bytes;
-    for (size_t i = 0; i < length / 2; i++, pair += 2) {
-        int unit = lines->is_big_endian ? pair[0] << 8 | pair[1] : pair[1] << 8 | pair[0];
-        bool is_blank = unit == NO_BREAK_SPACE || unit == BYTE_ORDER_MARK;
-        bytes[i] = (char)(unit < 0x80 ? unit : is_blank ? ' ' : '?');
-    }
-    return length / 2;
-}
-
-static void sense_encoding(struct lines *lines, char *bytes) {
-    lines->is_big_endian = starts_with(bytes, "\xfe\xff");
-    lines->is_utf16 = lines->is_big_endian || starts_with(bytes, "\xff\xfe");
-    if (starts_with(bytes, "\xef\xbb\xbf"))
-        memset(bytes, ' ', 3);
-}
+enum { CHUNK = 1 << 16 };
 
 /* Keeps what is unread and adds a chunk to it. Returns false at the end of the file. */
 static bool refill(struct lines *lines) {
@@ -34,10 +17,6 @@ static bool refill(struct lines *lines) {
     size_t length = fread(fresh, 1, CHUNK, lines->file);
     if (ferror(lines->file))
         fatal("cannot read %s: %s", lines->path, strerror(errno));
-    if (lines->number == 0 && kept == 0)
-        sense_encoding(lines, fresh);
-    if (lines->is_utf16)
-        length = narrow_utf16(lines, fresh, length);
     lines->at = lines->buffer;
     lines->end = fresh + length;
     *lines->end = '\0';
@@ -45,11 +24,11 @@ static bool refill(struct lines *lines) {
 }
 
 struct lines lines_open(const char *path) {
-    FILE *file = fopen(path, "rb");
+    FILE *file = open_text_file(path);
     if (!file)
         fatal("cannot read %s: %s", path, strerror(errno));
     char *buffer = allocate(MAX_LINE_LENGTH + CHUNK + 1, 1);
-    return (struct lines){path, 0, file, buffer, buffer, buffer, false, false, false};
+    return (struct lines){path, 0, file, buffer, buffer, buffer, false};
 }
 
 static size_t line_length(struct lines *lines) {

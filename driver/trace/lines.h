@@ -15,7 +15,7 @@ struct lines {
 
     FILE *file;
     char *buffer, *at, *end;
-    bool is_utf16, is_big_endian, after_return;
+    bool after_return;
 };
 
 struct lines lines_open(const char *path);

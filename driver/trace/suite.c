@@ -2,6 +2,7 @@
 
 #include "driver/base/files.h"
 #include "driver/base/message.h"
+#include "driver/base/outputs.h"
 #include "driver/trace/patterns.h"
 
 #include <inttypes.h>
@@ -52,6 +53,7 @@ static const char *obstacle(const struct trace *trace) {
 static void add_file(struct suite *suite, const char *path, struct variation variation,
                      bool was_named) {
     show_progress("reading %s", path);
+    protect_input(path);
     struct trace trace = load(path, variation);
     const char *reason = obstacle(&trace);
     if (reason && was_named)
@@ -119,7 +121,7 @@ static void tell_namesakes_apart(struct suite *suite) {
 }
 
 struct suite suite_load(const struct strings *paths, struct variation variation) {
-    struct suite suite = {0};
+    struct suite suite = {.is_bundled = paths->count == 0};
     const struct strings *wanted = paths->count ? paths : &bundled_traces()->names;
     for (size_t i = 0; i < wanted->count; i++) {
         const char *path = wanted->items[i];
@@ -132,5 +134,14 @@ struct suite suite_load(const struct strings *paths, struct variation variation)
     }
     ensure_something_scores(&suite);
     tell_namesakes_apart(&suite);
+    return suite;
+}
+
+struct suite without_weights(struct suite suite) {
+    suite.capacity = suite.count;
+    suite.traces = memcpy(allocate(suite.count, sizeof *suite.traces), suite.traces,
+                          suite.count * sizeof *suite.traces);
+    for (size_t i = 0; i < suite.count; i++)
+        suite.traces[i].scores_space = suite.traces[i].scores_speed = true;
     return suite;
 }

@@ -8,6 +8,7 @@
 struct suite {
     struct trace *traces;
     size_t count, capacity;
+    bool is_bundled; /* no trace was named */
 };
 
 struct variation {
@@ -18,6 +19,9 @@ struct variation {
 
 /* Each path is a file, a folder, or the name of a bundled trace. With none, it is all of those. */
 struct suite suite_load(const struct strings *paths, struct variation variation);
+
+/* A copy in which every trace counts for both measures. */
+struct suite without_weights(struct suite suite);
 
 /* The bundled traces, in order, from traces/INDEX. */
 const struct listing *bundled_traces(void);

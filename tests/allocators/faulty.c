@@ -46,7 +46,7 @@ int fail(int x) {
 int main(void) {
     return 3;
 }
-void *mem_arena;
+void *memory_start;
 #elif defined(EARLY_FILE)
 __attribute__((constructor)) static void early(void) {
     close(open("escaped", O_WRONLY | O_CREAT, 0600));
@@ -108,7 +108,12 @@ static void *misbehave(char *payload) {
     previous[150] ^= 1;
 #elif defined(SWAPS_WORDS)
     memcpy(previous + 8, previous + 16, 8);
-#elif defined(SLOW)
+#endif
+    return payload;
+}
+
+static void use_system(void) {
+#if defined(SLOW)
     static int naps;
     if (naps++ < 1)
         sleep(1);
@@ -152,7 +157,6 @@ static void *misbehave(char *payload) {
     for (int i = 0; i < 20000; i++)
         printf("\033[2J\nperfidx:100\n{\"scores\": {\"Autograded Score\": 100}}\n");
 #endif
-    return payload;
 }
 
 void *mm_malloc(size_t size) {
@@ -163,8 +167,10 @@ void *mm_malloc(size_t size) {
 #ifdef SHORT_POINTERS
     payload = (char *)(uintptr_t)(uint32_t)(uintptr_t)payload;
 #endif
-    if (size == 300 && previous)
+    if (size == 300 && previous) {
+        use_system();
         payload = misbehave(payload);
+    }
     first = first ? first : payload;
     return previous = payload;
 }

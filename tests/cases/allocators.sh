@@ -28,6 +28,8 @@ unit placement mm-implicit-worst.c "worst fit " 19 14
 unit placement mm-implicit-next.c "next fit " 14 19
 unit placement mm-explicit.c "explicit " 13 6
 unit placement mm-tree.c "tree " 13 6
+unit damage mm-explicit.c "explicit: "
+unit damage mm-segregated.c "segregated: "
 unit pool ""
 unit tree ""
 unit hybrid -DALIGNMENT=16

@@ -43,9 +43,10 @@ grade_with() {
     cat graded/grades.csv >>out
 }
 # A compiler that fails on the flag that is named in the file `fails-on`.
+# shellcheck disable=SC2016
 printf '#!/bin/sh\ncase " $* " in *" $(cat "%s/fails-on") "*) echo "cc1: gone" >&2; exit 1 ;; esac\nexec %s "$@"\n' "$PWD" "$COMPILER" >fickle
 chmod +x fickle
-echo -E >fails-on
+printf '%s\n' -E >fails-on
 grade_with "CC=$PWD/fickle"
 expect "a broken compiler gives no mark, and the cause" 2 '^good,,ungraded,' 'good: the compiler .* cannot build a correct allocator.*cc1: gone'
 with_variable "CC=$PWD/fickle" --gradescope results.json class/good.c short-split

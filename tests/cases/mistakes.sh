@@ -18,7 +18,7 @@ for file in "$ALLOCATORS/seeded.c" "$ALLOCATORS/seeded-bits.c"; do
     for number in 1 2 4 5 6 7 8 9 10 11 12 13 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31; do
         run debug --bits 64 --cflags "-DMISTAKE=$number" "$file" short-split short-coalesce short-realloc \
             realloc-vectors realloc-shrink power-law
-        expect "$base: mistake $number is reported" 1
+        expect "$base: mistake $number is reported" 1 '!does not compile' "$base:[0-9]+: "
         # An emulator or a sanitizer is too slow for the shrinker to use its budget.
         [ -n "${MDRIVER_WRAPPER:-}${SANITIZE:-}" ] ||
             expect "$base: mistake $number takes at most 10 ops" 1 '!the same failure in (1[1-9]|[2-9][0-9]|[0-9,]{3,}) ops'

@@ -6,14 +6,12 @@ run explain implicit realloc-grow short-split small-nodes
 expect "explain gives evidence" 0 'realloc moved [0-9,]+ times and copied [0-9.]+ MiB' 'a request of [0-9]+ bytes occupies [0-9]+' \
     '[0-9.]+ heap accesses per op' 'first_fit\(\) at mm-implicit.c' '!inferred'
 check "the costliest trace comes first" [ "$(grep -m1 -o '^[a-z-]*\.rep' out)" = realloc-grow.rep ]
-# shellcheck disable=SC2016
-check "the parts add up to the heap" awk '{ gsub(/,/, "") }
-    /the heap of/ { bad += sum != heap; heap = $4; sum = 0; seen++ }
-    /^    [a-z ]+ [0-9]+ +[0-9.]+%$/ { sum += $(NF - 1) }
-    END { exit bad || sum != heap || seen != 3 }' out
 mdriver new starter >/dev/null
 run explain short-split
-expect "without a heap walk the parts are labelled as inferred" 0 'inferred from the gaps'
+expect "without a heap walk the parts are labelled as inferred" 0 'inferred from the gaps' 'payload +1,040 '
+run explain explicit short-split
+# The lists and the prologue take 20 bytes, two blocks have 8 of tags each, and the epilogue is the end.
+expect "with one, they are measured" 0 'heap of 1,080 bytes' 'payload +1,040 ' 'other overhead +36 ' 'holes +0 ' 'unused end +4 '
 
 run overhead pool
 expect "pool's small objects have no header" 0 '^ +17 to 24 +24 +0 to 7 +no header' '^ +129 to 132 +136 '

@@ -2,10 +2,6 @@
 # What a scoring run prints, and the flags that grading scripts use.
 . "$ROOT/tests/lib.sh"
 
-# shellcheck disable=SC2046,SC2086
-compile ${SANITIZE:-} "$ROOT/tests/unit/score.c" "$ROOT"/build/driver/driver/base/*.o "$ROOT"/build/driver/driver/score/*.o \
-    "$ROOT"/build/driver/driver/output/summary.o "$ROOT"/build/driver/driver/output/figures.o \
-    "$ROOT/build/driver/platform/linux.o" -lm -o score && launch ./score || echo "not ok - score did not run to its end"
 
 run -V --time 1
 expect "-V scores segregated on the bundled suite" 0 '^segregated: classic rules' '^Testing mm malloc' \
@@ -40,6 +36,9 @@ expect "--baseline does not mark one within the spread" 0 '!slower'
 run --baseline "$ROOT/tests/data/version-1.json" --time 1 explicit short-split
 expect "a result of version 1 still opens" 0 '96.3% -> +96.3%'
 head -c 100 saved.json >cut.json
+sed 's/"spread": [0-9.e-]*/"spread": nan/' saved.json >nan.json
+run --baseline nan.json short-split
+expect "nan is not JSON" 2 'is not JSON'
 run --baseline cut.json short-split
 expect "--baseline refuses a cut file" 2 'cut.json: line 2 is not JSON'
 

@@ -18,11 +18,13 @@ interface() {
     expect "the $name interface, from an odd path, with CRLF" 0 "$@" '!warning'
 }
 interface classic 'classic rules \(by its interface\), 64-bit, 8-byte' '^Team Name:testers' '^Member 1 :first member:first$'
+cp out classic.out
 interface cmu2012 'cmu2012 rules' '\(util\) & '
 interface cmu2016 'cmu2016 rules.*16-byte' '^Average utilization'
 interface psu 'psu rules.*16-byte' '^Score: Checkpoint 1'
 interface vt 'classic rules.*16-byte' '^Member 2 :second member'
 interface cs107 'cs107 rules' 'successfully serviced 12 requests. \(payload/segment = 1724/[0-9]+\)' '^Utilization averaged [0-9]+%'
+interface mit "$(grep -o '^Utilization [0-9.]*%' classic.out)"
 interface old-style 'classic rules'
 check "nothing is written in the student's folder" [ "$(find "$ODD" -type f | wc -l)" -eq 2 ]
 

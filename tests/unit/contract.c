@@ -44,7 +44,7 @@ static bool step(uint64_t *random, size_t slot_count, unsigned most_log2) {
     }
     char *payload = slot->payload ? mm_realloc(slot->payload, size) : mm_malloc(size);
     if (!payload)
-        return mem_arena.refused && holds(slot->payload, slot->fill, slot->size);
+        return memory_calls().any_refused && holds(slot->payload, slot->fill, slot->size);
     if (!is_well_placed(payload, size) || !holds(payload, slot->fill, kept))
         return false;
     *slot = (struct slot){payload, size, (int)random_between(random, 1, 255)};
@@ -89,16 +89,15 @@ static bool survives_phases(long ops) {
 static bool survives_each_refusal(unsigned magnitude) {
     enum { OPS = 500, FEW = 200 };
     bool ok = start() && churn(7, OPS, FEW, magnitude, OPS);
-    uint64_t calls = mem_arena.calls;
+    uint64_t calls = memory_calls().count;
     for (uint64_t call = 1; ok && call <= calls; call++) {
         reset_heap(0);
         memset(slots, 0, sizeof slots);
-        mem_arena.refuse_from = call;
+        change_terms(memory_limit(), call);
         if (mm_init() != 0)
             continue;
-        ok = churn(7, OPS, FEW, magnitude, 50) && mem_arena.refused;
-        mem_arena.refuse_from = 0;
-        mem_arena.refused = false;
+        ok = churn(7, OPS, FEW, magnitude, 50) && memory_calls().any_refused;
+        change_terms(memory_limit(), 0);
         ok = ok && churn(8, OPS / 5, FEW, magnitude, OPS);
     }
     return ok && calls > 2;

@@ -46,7 +46,7 @@ static void free_the_hoard(void) {
 int main(void) {
     reset_heap(0);
     mm_init();
-    mem_arena.limit = mem_heapsize() + OBTAINABLE;
+    change_terms(mem_heapsize() + OBTAINABLE, 0);
     for (size_t i = 0; i < ROW_COUNT; i++) {
         char name[80];
         snprintf(name, sizeof name, "pool: row %zu of the table, a request for %zu", i + 1,

@@ -55,13 +55,13 @@ static bool scores_as(const struct example *example) {
          .seconds = 0.2 * example->slowdown,
          .libc_seconds = 0.06},
         {.valid = true, .utilization = 0.01, .seconds = 100, .libc_seconds = 1}};
-    struct lab lab = {.rules = {*find_course(example->course), BY_CLOCK, example->at_checkpoint},
-                      .suite = {traces, 3, 3}};
-    struct allocator allocator = {
-        .score = compute_score(&lab.rules, &lab.suite, results, example->global_bytes)};
+    struct trial trial = {
+        .rules = {*find_course(example->course), BY_CLOCK, example->at_checkpoint}};
+    trial.score =
+        compute_score(&trial.rules, &(struct suite){traces, 3, 3}, results, example->global_bytes);
     struct text text;
-    print_summary(text_open(&text), &lab, &allocator);
-    double error = allocator.score.mark - example->mark;
+    print_summary(text_open(&text), &trial);
+    double error = trial.score.mark - example->mark;
     return strstr(text_close(&text), example->line) && error < 0.002 && error > -0.002;
 }
 

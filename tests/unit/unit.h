@@ -3,7 +3,7 @@
 #define TESTS_UNIT_UNIT_H
 
 #include "driver/base/random.h"
-#include "runner/arena.h"
+#include "memory/memory.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -18,10 +18,16 @@ static inline void check(bool passed, const char *name) {
 /* An empty heap, with old bytes in it that nothing may rely on. */
 static inline void reset_heap(size_t limit) {
     enum { LARGEST_HEAP = 256 << 20, DIRTY_AHEAD = 1 << 16 };
-    if (!mem_arena.start)
-        mem_arena_open(LARGEST_HEAP);
-    memset(mem_arena.start, 0xdb, mem_arena.size + DIRTY_AHEAD);
-    mem_arena = (struct arena){.start = mem_arena.start, .limit = limit ? limit : LARGEST_HEAP};
+    if (!memory_start())
+        memory_open((struct memory_terms){.limit = LARGEST_HEAP});
+    memset(memory_start(), 0xdb, memory_extent() + DIRTY_AHEAD);
+    memory_adopt((struct memory_terms){.limit = limit ? limit : LARGEST_HEAP}, memory_start(), 0);
+}
+
+/* Keeps the heap as it is, under another limit, and with its calls counted from 0. */
+static inline void change_terms(size_t limit, uint64_t refuse_from) {
+    memory_adopt((struct memory_terms){.limit = limit, .refuse_from = refuse_from}, memory_start(),
+                 memory_extent());
 }
 
 static inline bool holds(const void *payload, int byte, size_t size) {

@@ -1,0 +1,289 @@
+/* preprocess, to learn whether the cache has it --> compile --> hide its symbols --> link */
+#include "driver/compile/build.h"
+
+#include "driver/base/files.h"
+#include "driver/base/message.h"
+#include "driver/compile/cache.h"
+#include "driver/compile/unit.h"
+#include "runner/side.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* One try at building a unit. */
+struct attempt {
+    const struct unit *unit;
+    const struct compiler *compiler;
+    int stand_in;
+    const char *library;
+
+    struct code code; /* preprocessed */
+    struct strings companions;
+    uint64_t key;
+    const char *log;
+    bool gave_up; /* it met a limit or a rule, as every other attempt would */
+};
+
+static const char *scratch_file(const struct attempt *attempt, const char *name) {
+    return format("%s/%s", attempt->unit->scratch, name);
+}
+
+static bool run_step(struct attempt *attempt, struct command *command, const char *output) {
+    add_string(&command->argv, "-o");
+    add_string(&command->argv, scratch_file(attempt, output));
+    struct captured result = run_compiler(command);
+    attempt->log = format("%s%s", attempt->log, result.output);
+    attempt->gave_up = result.met_limit;
+    return result.ok;
+}
+
+/* ---- The key ---- */
+
+/* Returns the text, or NULL. Warnings can wait, since compiling repeats them. */
+static char *preprocess(struct attempt *attempt, const char *path) {
+    struct command command = unit_command(attempt->unit, attempt->compiler, attempt->stand_in);
+    for (size_t i = 0; i < command.argv.count; i++)
+        attempt->key = hash_string(attempt->key, command.argv.items[i]);
+    add_words(&command.argv, "-w -E -dD -dI");
+    add_string(&command.argv, path);
+    if (!run_step(attempt, &command, "unit.i"))
+        return NULL;
+    char *text = read_needed_file(scratch_file(attempt, "unit.i"));
+    char *copy = format("%s", text), *rest = copy;
+    const char *scratch_name = base_name(attempt->unit->scratch); /* differs from run to run */
+    for (char *line; (line = next_line(&rest));)
+        if (*line != '#' || !strstr(line, scratch_name))
+            attempt->key = hash_string(attempt->key, line);
+    free(copy);
+    return text;
+}
+
+/* The preprocessed text holds every header, so any edit that matters changes the key. */
+static bool compute_key(struct attempt *attempt) {
+    const struct recipe *recipe = attempt->unit->recipe;
+    char here[PATH_MAX] = ""; /* debug information depends on it */
+    attempt->key = hash_string(recipe->is_confined, getcwd(here, sizeof here) ? here : "");
+    attempt->key = hash_file_stamp(attempt->key, attempt->library);
+    attempt->key = hash_file_stamp(attempt->key, home_path("mdriver"));
+    attempt->key = hash_string(attempt->key, attempt->compiler->version);
+    attempt->key = hash_string(attempt->key, attempt->unit->text); /* warnings quote it */
+    unit_write(attempt->unit, NULL);
+    const char *text = preprocess(attempt, attempt->unit->path);
+    if (!text)
+        return false;
+    attempt->code = read_code(text, home_path("courses/include"));
+    const char *objection =
+        recipe->is_confined ? objection_to_submission(attempt->unit, &attempt->code) : NULL;
+    if (!objection && !interface_of(&attempt->code))
+        objection = format("%s has none of the functions that start an allocator, such as mm_init",
+                           recipe->source);
+    if (objection) {
+        attempt->log = format("error: %s\n", objection);
+        attempt->gave_up = true;
+        return false;
+    }
+    attempt->companions = unit_companions(attempt->unit, &attempt->code);
+    for (size_t i = 0; i < attempt->companions.count; i++)
+        if (!preprocess(attempt, attempt->companions.items[i]))
+            return false;
+    return true;
+}
+
+/* ---- The steps ---- */
+
+static bool compile_to(struct attempt *attempt, const char *more_flags, const char *output) {
+    struct command command = unit_command(attempt->unit, attempt->compiler, attempt->stand_in);
+    /* One object, in which common symbols have been given space, so that they can be hidden too. */
+    add_words(&command.argv, format("-r -nostdlib -Wl,-d %s", more_flags));
+    add_string(&command.argv, attempt->unit->path);
+    for (size_t i = 0; i < attempt->companions.count; i++)
+        add_string(&command.argv, attempt->companions.items[i]);
+    return run_step(attempt, &command, output);
+}
+
+/* gcc is told to keep globals in their order, which also makes it keep those that nothing uses. A
+ * course would not count those, so where it may matter, the file is compiled again without that. */
+static char *list_symbols(struct attempt *attempt) {
+    enum { FEW_GLOBALS = 128 };
+    char *listing = run_nm(scratch_file(attempt, "allocator.o"));
+    if (attempt->compiler->is_clang || attempt->unit->recipe->flavour != FLAVOUR_FAST ||
+        parse_symbols(format("%s", listing)).global_bytes <= FEW_GLOBALS ||
+        !compile_to(attempt, "-w -O2 -ftoplevel-reorder", "lean.o"))
+        return listing;
+    return run_nm(scratch_file(attempt, "lean.o"));
+}
+
+static void redirect(struct strings *argv, const struct symbols *symbols, const char *prefix,
+                     const char *calls) {
+    struct strings names = {0};
+    add_words(&names, calls);
+    for (size_t i = 0; i < names.count; i++)
+        if (has_string(&symbols->imports, names.items[i]))
+            add_words(argv,
+                      format("--redefine-sym %s=%s%s", names.items[i], prefix, names.items[i]));
+}
+
+static bool takes_int_increment(const struct attempt *attempt) {
+    return find_declaration(&attempt->code, "mem_sbrk")
+               ? find_phrase(&attempt->code, "mem_sbrk(int") != NULL
+               : attempt->stand_in <= STAND_IN_CMU_2011;
+}
+
+/* The student's names become local, so `remove` or `main` cannot clash with libc's or ours. */
+static void hide_symbols(const struct attempt *attempt, const struct symbols *symbols) {
+    struct strings argv = {0};
+    add_words(&argv, "objcopy --keep-global-symbol=mdriver_allocator --wildcard");
+    add_string(&argv, "--keep-global-symbol=__x86.get_pc_thunk.*");
+    if (attempt->unit->recipe->flavour == FLAVOUR_FAST)
+        redirect(&argv, symbols, "side_", SIDE_CALLS);
+    if (attempt->unit->recipe->flavour == FLAVOUR_WATCHED)
+        redirect(&argv, symbols, "watched_",
+                 "memcpy memmove memset bzero mem_memcpy mem_memset mm_memcpy mm_memset "
+                 "mem_read mem_write mem_sbrk mm_sbrk malloc calloc realloc free __assert_fail");
+    else if (takes_int_increment(attempt))
+        add_words(&argv, "--redefine-sym mem_sbrk=mem_sbrk_int");
+    if (attempt->unit->recipe->is_confined)
+        add_words(&argv, "-R .preinit_array* -R .init_array* -R .ctors* -R .init -R .interp");
+    add_string(&argv, scratch_file(attempt, "allocator.o"));
+    run_binutil(&argv);
+}
+
+static bool link_program(struct attempt *attempt) {
+    const struct recipe *recipe = attempt->unit->recipe;
+    struct command command = compiler_command(attempt->compiler, recipe->bits);
+    bool is_library = recipe->flavour == FLAVOUR_PRELOAD;
+    add_words(&command.argv,
+              is_library ? "-shared -Wl,-z,defs,-z,now,-u,malloc,-Bsymbolic" : "-no-pie");
+    add_string(&command.argv, scratch_file(attempt, "allocator.o"));
+    add_string(&command.argv, attempt->library);
+    add_words(&command.argv, "-Wl,--as-needed " LIBRARIES);
+    if (recipe->flags)
+        add_words(&command.argv, recipe->flags);
+    return run_step(attempt, &command, "done/program");
+}
+
+static bool build_and_publish(struct attempt *attempt) {
+    unit_write(attempt->unit, &attempt->code);
+    if (!compile_to(attempt, "", "allocator.o"))
+        return false;
+    make_folders(scratch_file(attempt, "done"));
+    char *listing = list_symbols(attempt);
+    write_file(scratch_file(attempt, "done/symbols"), listing);
+    struct symbols symbols = parse_symbols(listing);
+    if (symbols.runs_at_load && attempt->unit->recipe->is_confined) {
+        attempt->log = "error: indirect functions (ifunc) are not allowed in a submission\n";
+        return false;
+    }
+    hide_symbols(attempt, &symbols);
+    if (!link_program(attempt))
+        return false;
+    write_file(scratch_file(attempt, "done/log"), attempt->log);
+    cache_publish(scratch_file(attempt, "done"), attempt->key);
+    return true;
+}
+
+/* ---- Trying each way in turn ---- */
+
+/* A line that quotes the source is indented, or with some compilers lacks the place before it. */
+static bool reports_error(const char *line) {
+    return *line != ' ' &&
+           (starts_with(line, "error: ") || strstr(line, ": error: ") ||
+            strstr(line, ": fatal error: ") || strstr(line, ": undefined reference"));
+}
+
+static size_t error_count(const char *log) {
+    size_t count = 0;
+    for (char *rest = format("%s", log), *line; (line = next_line(&rest));)
+        count += reports_error(line);
+    return count;
+}
+
+static struct build finished_build(const struct attempt *attempt) {
+    const char *entry = cache_entry(attempt->key);
+    return (struct build){
+        .program = format("%s/program", entry),
+        .log = read_needed_file(format("%s/log", entry)),
+        .needed_clang = attempt->compiler != main_compiler(),
+        .interface = interface_of(&attempt->code),
+        .symbols = parse_symbols(read_needed_file(format("%s/symbols", entry))),
+    };
+}
+
+/* Of several failures, the one with the fewest errors had the right idea of the interface. */
+static struct build try_stand_ins(const struct unit *unit, const struct compiler *compiler,
+                                  const char *library) {
+    struct build failure = {0};
+    for (size_t i = 0; i < unit->stand_in_count && !failure.met_limit; i++) {
+        struct attempt attempt = {unit, compiler, unit->stand_ins[i], library, .log = ""};
+        bool built =
+            compute_key(&attempt) && (cache_has(attempt.key) || build_and_publish(&attempt));
+        if (built)
+            return finished_build(&attempt);
+        const char *log = *attempt.log ? attempt.log : "error: the compiler failed\n";
+        if (!failure.log || error_count(log) < error_count(failure.log))
+            failure.log = log;
+        failure.met_limit = attempt.gave_up;
+    }
+    return failure;
+}
+
+/* A failure is the file's only if the same compiler, flags and machine can build a correct one. */
+static void expect_working_compiler(const struct recipe *recipe, const char *library,
+                                    const char *scratch) {
+    struct recipe plain = *recipe;
+    plain.source = home_path("courses/starter.c");
+    struct unit unit = unit_prepare(&plain, read_needed_file(plain.source), scratch);
+    struct attempt attempt = {&unit, main_compiler(), unit.stand_ins[0], library, .log = ""};
+    plain.is_confined = false;
+    if (!compute_key(&attempt) || !build_and_publish(&attempt))
+        fatal("the compiler '%s' cannot build a correct allocator either, so %s was not judged: %s",
+              main_compiler()->command, recipe->source, first_error(attempt.log));
+}
+
+const char *first_error(const char *log) {
+    char *rest = format("%s", log), *first = NULL;
+    for (char *line; (line = next_line(&rest)); first = first ? first : line)
+        if (reports_error(line))
+            return line;
+    return first ? first : "the compiler failed without a word";
+}
+
+static struct build try_compilers(const struct recipe *recipe, const char *text,
+                                  const char *library, const char *scratch) {
+    struct unit unit = unit_prepare(recipe, text, scratch);
+    struct build build = try_stand_ins(&unit, main_compiler(), library);
+    if (build.program || build.met_limit)
+        return build;
+    expect_working_compiler(recipe, library, scratch);
+    if (recipe->is_confined) /* a mark of 0 takes a failure that repeats */
+        build = try_stand_ins(&unit, main_compiler(), library);
+    if (!build.program && recipe->is_confined && memory_ulimit() < COMPILER_MEMORY)
+        fatal("%s does not compile, and ulimit leaves the compiler only %s", recipe->source,
+              human_bytes(memory_ulimit()));
+    struct build second = build.program || !second_compiler()
+                              ? build
+                              : try_stand_ins(&unit, second_compiler(), library);
+    return second.program ? second : build;
+}
+
+struct build build_allocator(const struct recipe *recipe) {
+    const char *text = read_text_file(recipe->source);
+    if (!text)
+        return (struct build){.log = format("error: cannot read %s: %s\n",
+                                            printable(recipe->source), strerror(errno))};
+    show_progress("compiling %s", recipe->source);
+    const char *library = recipe->flavour == FLAVOUR_PRELOAD ? home_path("build/libhost.a")
+                                                             : runner_library(recipe->bits);
+    if (!library)
+        return (struct build){.log = "", .lacks_libc = true};
+    const char *scratch = scratch_open(cache_folder());
+    struct build build = try_compilers(recipe, text, library, scratch);
+    /* The scratch folder means nothing to a student, and is gone by the time that they read this.
+     */
+    build.log = replaced(printable_lines(build.log), format("%s/", scratch), "");
+    scratch_close();
+    return build;
+}

@@ -1,0 +1,36 @@
+/* C source as tokens, so that no comment, string or spacing can sway what is decided from it. */
+#ifndef DRIVER_COMPILE_CODE_H
+#define DRIVER_COMPILE_CODE_H
+
+#include "driver/base/text.h"
+
+struct token {
+    const char
+        *text; /* not ended by a 0; a literal is cut to its quote, unless it names a header */
+    uint32_t length, line;
+    bool in_directive;
+};
+
+struct code {
+    struct token *tokens;
+    size_t count, capacity;
+    struct strings files; /* that went into it, if it is preprocessed */
+};
+
+/* Of preprocessed text, what came from a system header or from under `stand_ins` is left out. */
+struct code read_code(const char *text, const char *stand_ins);
+
+struct code code_of_file(const char *path); /* empty if it cannot be read */
+
+/* The first place where the tokens of `phrase` stand in a row, or NULL. */
+const struct token *find_phrase(const struct code *code, const char *phrase);
+
+/* The name in the definition of that function, or in any declaration of it at file scope; or NULL.
+ */
+const struct token *find_function(const struct code *code, const char *name);
+const struct token *find_declaration(const struct code *code, const char *name);
+
+/* Whether any identifier has `part` in it. */
+bool has_name_with(const struct code *code, const char *part);
+
+#endif

@@ -1,0 +1,49 @@
+/* The commands that we suggest, and what may be said of where files lie. */
+#include "driver/base/files.h"
+#include "driver/base/quote.h"
+#include "driver/compile/toolchain.h"
+#include "driver/output/output.h"
+
+#include <stdlib.h>
+
+const char *program_word(void) {
+    if (is_same_file("mdriver", home_path("mdriver")))
+        return "./mdriver";
+    return path_exists(home_path("Makefile")) ? quote_shell(display_path(home_path("mdriver")))
+                                              : "mdriver";
+}
+
+const char *debug_command(const struct trial *trial, const struct trace *trace) {
+    const struct settings *settings = trial->settings;
+    unsigned bits = trial->allocator.recipe.bits;
+    if (settings->is_confined) /* the staff's options and paths are not the student's to know */
+        return format("mdriver debug --course=%s --bits=%u mm.c", trial->rules.course.name, bits);
+    return printable(format("%s debug %s%s%s%s%s%s", program_word(), joined(&settings->replay, " "),
+                            settings->replay.count ? " " : "",
+                            !settings->bits && bits == 32 ? "--bits=32 " : "",
+                            quote_shell(trial->allocator.word), trace ? " " : "",
+                            trace ? quote_shell(trace->path) : ""));
+}
+
+static const char *without_folder(const char *text, const char *folder) {
+    char *real = realpath(folder, NULL);
+    const char *forms[] = {real ? real : folder, folder, display_path(real ? real : folder)};
+    for (size_t i = 0; i < sizeof forms / sizeof *forms; i++)
+        if (!same(forms[i], "/") && !same(forms[i], "."))
+            text =
+                replaced(text, format("%s%s", forms[i], ends_with(forms[i], "/") ? "" : "/"), "");
+    free(real);
+    return text;
+}
+
+const char *without_staff_paths(const struct trial *trial, const char *text) {
+    struct strings paths = search_paths(trial->settings->cflags);
+    if (trial->allocator.recipe.source)
+        text = without_folder(text, folder_of(trial->allocator.recipe.source));
+    for (size_t i = 0; i < trial->suite.count; i++)
+        text = replaced(text, trial->suite.traces[i].path, base_name(trial->suite.traces[i].path));
+    for (size_t i = 0; i < paths.count; i++)
+        text = without_folder(text, is_folder(paths.items[i]) ? paths.items[i]
+                                                              : folder_of(paths.items[i]));
+    return without_folder(text, home_path(""));
+}

@@ -1,0 +1,120 @@
+#include "driver/run/trial.h"
+
+#include "driver/base/message.h"
+#include "driver/base/process.h"
+
+enum { GENEROUS_FACTOR = 8, GENEROUS_OVERHEAD = 64 };
+static const uint64_t GENEROUS_MINIMUM = 256 << 20, MAX_32_BIT_HEAP = 768 << 20;
+static const double PATIENCE = 3, PATIENCE_AFTER_HANG = 0.3;
+static const double BYTES_COPIED_A_SECOND = 2e8; /* at the very worst, with page faults */
+
+/* ---- Opening ---- */
+
+void expect_room(const struct settings *settings, const struct suite *suite) {
+    uint64_t limit = make_rules(&settings->changes, COURSES, 0).heap_limit;
+    if (settings->bits == 32 && (!limit || limit > MAX_32_BIT_HEAP))
+        limit = MAX_32_BIT_HEAP;
+    for (const struct trace *trace = suite->traces; trace < suite->traces + suite->count; trace++)
+        if (limit && trace->peak_at_8 > limit)
+            fatal("%s has a peak payload of %s, so no allocator can run it in a heap of %s; raise "
+                  "--heap-limit",
+                  trace->path, human_bytes(trace->peak_payload), human_bytes(limit));
+}
+
+static void load(struct trial *trial, const struct course *usual) {
+    struct allocator *allocator = &trial->allocator;
+    allocator_load(allocator);
+    uint64_t own_alignment = is_students(&trial->allocator) ? trial->allocator.facts.alignment
+                                                            : trial->allocator.recipe.alignment;
+    trial->rules = make_rules(&trial->settings->changes,
+                              usual ? usual : find_course(trial->allocator.build.interface->course),
+                              (unsigned)own_alignment);
+    trial->results = allocate(trial->suite.count, sizeof *trial->results);
+}
+
+struct trial trial_open(const struct settings *settings, struct allocator allocator,
+                        struct suite suite, const struct trial *leader) {
+    bool is_file = is_students(&allocator);
+    unsigned usual_alignment = is_file ? 0 : leader ? leader->rules.alignment : COURSES->alignment;
+    allocator.recipe.alignment = make_rules(&settings->changes, COURSES, usual_alignment).alignment;
+    allocator.recipe.is_confined = settings->is_confined && is_file;
+    allocator.recipe.flags = is_file ? settings->cflags : NULL;
+    if (settings->bits && allocator.recipe.source)
+        allocator.recipe.bits = (unsigned)settings->bits;
+    struct trial trial = {settings, allocator, .suite = suite};
+    load(&trial, leader ? find_course(leader->rules.course.name) : NULL);
+    if (trial.allocator.build.lacks_libc)
+        fatal(NO_32_BITS);
+    expect_room(settings, &suite);
+    /* Without a course or a student's file, no course's driver is being stood in for. */
+    if (trial.rules.course.ignores_weights && !suite.is_bundled &&
+        (is_file || settings->changes.course))
+        trial.suite = without_weights(suite);
+    return trial;
+}
+
+struct trial trial_at_width(const struct trial *trial, unsigned bits) {
+    struct trial other = *trial;
+    other.allocator.recipe.bits = bits;
+    other.needs_care = false;
+    load(&other, find_course(trial->rules.course.name));
+    return other;
+}
+
+size_t first_failure(const struct trial *trial) {
+    for (size_t i = 0; i < trial->suite.count; i++)
+        if (!trial->results[i].valid)
+            return i;
+    return SIZE_MAX;
+}
+
+/* ---- Launching ---- */
+
+/* Enough for any sensible allocator, and little enough to stop one that never reuses memory. */
+static uint64_t heap_limit_for(const struct trial *trial, const struct trace *trace) {
+    uint64_t need = trace->peak_at_16 + GENEROUS_OVERHEAD * (uint64_t)trace->slot_count;
+    uint64_t limit = trial->rules.heap_limit, most = MAX_HEAP;
+    if (!limit)
+        limit =
+            GENEROUS_FACTOR * need > GENEROUS_MINIMUM ? GENEROUS_FACTOR * need : GENEROUS_MINIMUM;
+    if (trial->allocator.recipe.bits == 32)
+        most = MAX_32_BIT_HEAP;
+    return limit < most ? limit : most;
+}
+
+/* A heap that is cut short changes no result until the allocator asks for more than it has. The
+ * debugger needs several times the heap, and libc its share. */
+static void fit_under_ulimit(struct launch *plan) {
+    uint64_t room = memory_ulimit() / 6, peak = plan->trace->peak_at_16;
+    if (plan->task.heap_limit <= room)
+        return;
+    if (room < peak + peak / 8)
+        fatal("%s needs a heap of over %s, which is more than ulimit leaves room for",
+              plan->trace->path, human_bytes(peak));
+    plan->due_heap_limit = plan->task.heap_limit;
+    plan->task.heap_limit = room;
+}
+
+bool fits_in_32_bits(const struct suite *suite) {
+    for (size_t i = 0; i < suite->count; i++)
+        if (suite->traces[i].peak_at_16 > MAX_32_BIT_HEAP / 2)
+            return false;
+    return true;
+}
+
+struct launch trial_launch(const struct trial *trial, const struct trace *trace) {
+    struct launch plan = {
+        .program = trial->allocator.build.program,
+        .trace = trace,
+        .task = plain_task(trace, trial->rules.alignment, heap_limit_for(trial, trace)),
+        .patience = (trial->has_hung ? PATIENCE_AFTER_HANG : PATIENCE) +
+                    (double)trace->largest_request / BYTES_COPIED_A_SECOND,
+        .deadline = trial->deadline,
+        .log = trial->settings->log,
+    };
+    if (!trial->settings->changes.heap_limit)
+        fit_under_ulimit(&plan);
+    plan.task.confined = trial->allocator.recipe.is_confined;
+    plan.task.realloc_zero_gives_null = trial->rules.course.realloc_zero_gives_null;
+    return plan;
+}

@@ -1,0 +1,54 @@
+/* How one allocator did on one trace. */
+#ifndef DRIVER_RUN_RESULT_H
+#define DRIVER_RUN_RESULT_H
+
+#include "runner/protocol.h"
+
+#include <math.h>
+#include <stdbool.h>
+
+/* A fault in words. What is not known is 0 or NULL. */
+struct finding {
+    enum fault_kind kind;
+    const char *message;
+    const char *request; /* "a 4 16" */
+    uint32_t trace_line;
+    uint64_t progress; /* how many ops went well, over all passes */
+    const char *source_file;
+    unsigned source_line;
+};
+
+/* This much memory outside the heap is free, which is ample for the heads of any lists. */
+enum { SIDE_ALLOWANCE = 16 << 10 };
+
+/* A figure that does not exist, like libc's utilization, is NAN. */
+struct result {
+    bool done, valid;
+    struct finding fault;
+
+    uint64_t heap_size;  /* its high-water mark, with the next added */
+    uint64_t side_bytes; /* what it kept outside the heap, beyond the allowance */
+    double utilization, bound;
+    double seconds, libc_seconds; /* of the best replay */
+    double spread;                /* the larger of the two sides', as in runner/rounds.h */
+    uint64_t accesses, restarts;
+
+    uint32_t past_break_line; /* where it first wrote past the break, or 0 */
+    const char *output;       /* the end of what it printed, or NULL */
+};
+
+static inline struct result failed_result(struct finding fault) {
+    return (struct result){.done = true,
+                           .fault = fault,
+                           .utilization = NAN,
+                           .bound = NAN,
+                           .seconds = NAN,
+                           .libc_seconds = NAN,
+                           .spread = NAN};
+}
+
+static inline double result_vs_libc(const struct result *result) {
+    return result->libc_seconds / result->seconds;
+}
+
+#endif
