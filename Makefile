@@ -21,7 +21,7 @@ RUNNER_SOURCES := $(SHARED_SOURCES) heapfile/heapfile.c \
 	$(filter-out runner/reference.c runner/libc.c,$(sort $(wildcard runner/*.c runner/*/*.c)))
 HOST_SOURCES := $(SHARED_SOURCES) runner/calls.c preload/host.c preload/entry.c
 RECORDER_SOURCES := platform/linux.c preload/recorder.c preload/entry.c
-DRIVER_SOURCES := mdriver.c platform/linux.c courses/course.c courses/interface.c $(sort $(wildcard driver/*/*.c))
+DRIVER_SOURCES := mdriver.c platform/linux.c courses/course.c courses/dialect.c courses/interface.c $(sort $(wildcard driver/*/*.c))
 DRIVER_DEFINES := -DVERSION='"$(VERSION)"' -DDEFAULT_CC='"$(CC)"' \
 	-DLIBRARIES='"$(LIBRARIES)"' -DRUNNER_FLAGS='"$(RUNNER_FLAGS)"' -DRUNNER_SOURCES='"$(RUNNER_SOURCES)"'
 

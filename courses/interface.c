@@ -4,13 +4,14 @@
     "mm_init", "mm_malloc", "mm_free", "mm_realloc", "mm_calloc",                                  \
         "mm_checkheap mm_check validate_heap"
 #define TEXTBOOK MM_NAMES, {0}, "classic", 8, STAND_IN_CLASSIC
-#define VIRGINIA_TECH "classic", 16, STAND_IN_CLASSIC, .sbrk_fails_with_null = true
+#define VIRGINIA_TECH "vt", 16, STAND_IN_CLASSIC, .sbrk_fails_with_null = true
 
 const struct interface TEXTBOOK_INTERFACE = {TEXTBOOK};
 
 /* clang-format off */
 const struct interface INTERFACES[] = {
-    /* Penn State, and CMU from 2016 on */
+    /* Caltech, Penn State, and CMU from 2016 on */
+    {MM_NAMES, {"bool mm_init", "void mm_checkheap(void"}, "caltech", 16, STAND_IN_CALTECH},
     {MM_NAMES, {"bool mm_init", "mm_sbrk"}, "psu", 16, STAND_IN_CMU_2016},
     {MM_NAMES, {"bool mm_init"}, "cmu2016", 16, STAND_IN_CMU_2016},
     /* CMU until 2015, and Peking */
@@ -23,7 +24,7 @@ const struct interface INTERFACES[] = {
     {"myinit(START, LENGTH)", "mymalloc", "myfree", "myrealloc", NULL, "validate_heap",
      {0}, "cs107", 8, .memory = MEMORY_SEGMENT},
     /* MIT's 6.172 */
-    {"my_init", "my_malloc", "my_free", "my_realloc", NULL, "my_check", {0}, "classic", 8},
+    {"my_init", "my_malloc", "my_free", "my_realloc", NULL, "my_check", {0}, "mit", 8},
     {0},
 };
 /* clang-format on */

@@ -2,12 +2,17 @@
 #ifndef COURSES_INTERFACE_H
 #define COURSES_INTERFACE_H
 
+#include "courses/course.h"
 #include "memory/memory.h"
 
-enum { MAX_SIGNS = 3 };
-
 /* Courses disagree about the types in mm.h, so include/mm.h has these variants. */
-enum stand_in { STAND_IN_CLASSIC = 1, STAND_IN_CMU_2011, STAND_IN_CMU_2016, STAND_IN_UNTYPED };
+enum stand_in {
+    STAND_IN_CLASSIC = 1,
+    STAND_IN_CMU_2011,
+    STAND_IN_CMU_2016,
+    STAND_IN_UNTYPED,
+    STAND_IN_CALTECH
+};
 
 struct interface {
     /* Each is a function's name or, if it needs other arguments than the usual ones, a call of it.

@@ -16,7 +16,8 @@
 #include "memlib.h"
 #include "mm.h"
 
-#include <stddef.h>
+#include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
 
 #ifndef ALIGNMENT
@@ -109,4 +110,20 @@ void *mm_realloc(void *payload, size_t request) {
     memcpy(moved, payload, capacity);
     mm_free(payload);
     return moved;
+}
+
+void *mm_calloc(size_t count, size_t size) {
+    if (size != 0 && count > SIZE_MAX / size)
+        return NULL;
+    void *payload = mm_malloc(count * size);
+    return payload == NULL ? NULL : memset(payload, 0, count * size);
+}
+
+/* Whether the heap is as it should be. Test more here with every rule that your design gains. */
+bool mm_checkheap(int line) {
+    (void)line;
+    for (size_t list = 0; list < LISTS; list++)
+        if (free_lists[list] != NULL && *header_of(free_lists[list]) != list)
+            return false;
+    return true;
 }

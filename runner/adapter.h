@@ -40,9 +40,9 @@ const struct mdriver_allocator mdriver_allocator = {
     _Generic(&MDRIVER_WALK, void (*)(mdriver_visitor *): MDRIVER_WALK, default: 0),
     _Generic(&MDRIVER_RESUME, int (*)(void): MDRIVER_RESUME, default: 0),
 #ifdef MDRIVER_HAS_team
-    sizeof team >= 5 * sizeof(char *) ? (void *)&team : 0,
+    (void *)&team, sizeof team / sizeof(char *),
 #else
-    0,
+    0, 0,
 #endif
     mdriver_alignment, MDRIVER_MEMORY, MDRIVER_SBRK_FAILS_WITH_NULL,
 };

@@ -26,7 +26,8 @@ struct mdriver_allocator {
     struct mdriver_call checker;
     void (*walk)(mdriver_visitor *);
     int (*resume)(void);
-    const char *const *team;
+    const char *const *team; /* whose words need not all be pointers */
+    __SIZE_TYPE__ team_words;
     long (*alignment)(void); /* that it aims for */
     int memory;              /* enum memory_kind */
     _Bool sbrk_fails_with_null;

@@ -16,6 +16,7 @@ enum {
 
 static const struct mdriver_allocator *const allocator = &mdriver_allocator;
 static int checker_approval = 1;
+static uint64_t checker_thinning = 1;
 
 static void *pointer_of(const struct live_block *block) {
     return (void *)(uintptr_t)block->address;
@@ -66,7 +67,8 @@ static void expect_well_placed(const struct live_block *block) {
 
 static void expect_intact(const struct live_block *block, uint64_t from, uint64_t to,
                           enum fault_kind kind) {
-    if (job->task.skip_payloads)
+    if (job->task.skip_payloads ||
+        (kind == FAULT_GARBLED && job->task.payload_checks.only_at_realloc))
         return;
     struct damage damage = payload_compare(block, (size_t)from, (size_t)to);
     if (damage.count == 0)
@@ -123,12 +125,18 @@ static void admit(struct live_block *slot, struct live_block block, uint64_t kep
 
 /* ---- One function for each request ---- */
 
+static uint32_t seed_for(uint32_t index) {
+    const uint8_t *id_bytes =
+        (const uint8_t *)(ops + job->task.op_count + job->task.cleanup_count + 2);
+    return job->task.payload_checks.fills_with_id ? id_bytes[index] : index;
+}
+
 static void check_malloc(struct live_block *slot, op_t op, uint32_t index) {
     uint64_t size = op_size(op);
     bool zeroed = op_kind(op) == OP_CALLOC && allocator->calloc;
     void *payload = zeroed ? call_calloc(allocator, (size_t)size) : allocator->malloc((size_t)size);
     watch_return();
-    struct live_block block = {(uintptr_t)payload, payload ? size : 0, index, index};
+    struct live_block block = {(uintptr_t)payload, payload ? size : 0, index, seed_for(index)};
     if (!payload)
         expect_excuse_for_null(size);
     expect_well_placed(&block);
@@ -179,7 +187,8 @@ static void check_realloc(struct live_block *slot, op_t op, uint32_t index) {
         admit(slot, old, old.size);
         return;
     }
-    struct live_block block = {(uintptr_t)payload, size, index, old.size ? old.seed : index};
+    struct live_block block = {(uintptr_t)payload, size, index,
+                               old.size ? old.seed : seed_for(index)};
     expect_well_placed(&block);
     expect_preserved(&old, block.address, kept);
     admit(slot, block, kept);
@@ -206,10 +215,24 @@ static void run_checker(bool calibrates) {
     }
 }
 
+/* A checker that reads the whole heap makes a trace quadratic. Once it has had its time, it is
+ * called half as often with each further slice that it takes. */
+static void thin_checker(void) {
+    enum { FIRST_SLICE_NS = 60000000, SLICE_NS = 4000000, CALLS_PER_LOOK = 16 };
+    static uint64_t calls, deadline = FIRST_SLICE_NS;
+    if ((checker_thinning == 1 && ++calls % CALLS_PER_LOOK != 0) ||
+        clock_ns(CLOCK_THREAD_CPUTIME_ID) < deadline)
+        return;
+    deadline = clock_ns(CLOCK_THREAD_CPUTIME_ID) + SLICE_NS;
+    checker_thinning *= checker_thinning < job->task.op_count ? 2 : 1;
+    job->outcome.checker_period = job->task.checker_period * checker_thinning;
+}
+
 static bool checker_is_due(uint64_t index) {
     const struct task *task = &job->task;
     return task->checker_period && allocator->checker.function && index >= task->checker_from &&
-           ((index + 1) % task->checker_period == 0 || index + 1 == task->op_count);
+           ((index + 1) % (task->checker_period * checker_thinning) == 0 ||
+            index + 1 == task->op_count);
 }
 
 static void look_past_break(uint64_t index) {
@@ -228,8 +251,11 @@ static void after_request(const struct live_block *slot, uint64_t index) {
         placements[index] = (struct placement){offset_of(slot), memory_charged()};
     }
     bool calibrates = index == 0 && job->task.checker_period && checker_needs_calibrating();
-    if (calibrates || checker_is_due(index))
+    if (calibrates || checker_is_due(index)) {
         run_checker(calibrates);
+        if (job->task.thins_checker)
+            thin_checker();
+    }
     if (index == job->task.walk_after && allocator->walk)
         total_heap_walk();
 }
@@ -315,7 +341,7 @@ static void prefetch_ahead_of(uint64_t index) {
 
 void replay_checked(void) {
     if (job->progress.pass == 0)
-        extents_open(memory_limit());
+        extents_open(memory_limit(), (size_t)job->task.alignment);
     uint64_t first_op = 0;
     if (job->progress.phase == PHASE_RESTART)
         first_op = resume_allocator();

@@ -1,12 +1,12 @@
 /* The set of live payloads, for finding an overlap of any kind in near-constant time, whatever the
- * sizes. Offsets are from the start of the heap and multiples of 8; sizes are not 0. */
+ * sizes. Offsets are from the start of the heap and multiples of the alignment; sizes are not 0. */
 #ifndef RUNNER_EXTENTS_H
 #define RUNNER_EXTENTS_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
-void extents_open(size_t heap_limit);
+void extents_open(size_t heap_limit, size_t alignment);
 void extents_add(size_t offset, size_t size);
 void extents_remove(size_t offset, size_t size);
 bool extents_overlap(size_t offset, size_t size);

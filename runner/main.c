@@ -4,6 +4,7 @@
 #include "platform/platform.h"
 #include "runner/allocator.h"
 #include "runner/calls.h"
+#include "runner/payload.h"
 #include "runner/runner.h"
 #include "runner/side.h"
 #include "runner/watch.h"
@@ -77,8 +78,9 @@ static void state_facts(struct facts *facts) {
         .has_resume = allocator->resume != NULL,
         .has_team = allocator->team != NULL,
     };
-    for (size_t i = 0; allocator->team && i < sizeof facts->team / sizeof *facts->team; i++)
-        if (allocator->team[i])
+    for (size_t i = 0; i < allocator->team_words && i < sizeof facts->team / sizeof *facts->team;
+         i++)
+        if (allocator->team[i] >= etext && allocator->team[i] < end)
             snprintf(facts->team[i], sizeof facts->team[i], "%s", allocator->team[i]);
 }
 
@@ -106,7 +108,7 @@ static void silence(int null_fd) {
 static uint64_t check_passes(const struct task *task, int null_fd) {
     uint64_t start = 0;
     for (uint64_t pass = 0; pass < task->passes; pass++) {
-        if (pass > 0)
+        if (pass > 0 && task->clearing != CLEAR_NEVER)
             memory_clear();
         if (pass > 0 && !task->watch)
             silence(null_fd);
@@ -126,6 +128,7 @@ int main(int argc, char **argv) {
     platform_keep_libc_warm();
     int null_fd = open("/dev/null", O_WRONLY);
     open_heap(task);
+    payload_imitate(task->payload_checks);
     watch_start();
     if (task->confined && !platform_confine())
         give_up("this system cannot confine allocators, which takes seccomp");

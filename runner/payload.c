@@ -64,27 +64,41 @@ static bool span_is_intact(const unsigned char *bytes, uint32_t seed, size_t at,
     return difference == 0;
 }
 
+static struct coverage { size_t whole, period, sample; } cover = {4 << 20, 16 << 20, 4096};
+
+static bool is_uniform;
+
+void payload_imitate(struct payload_checks checks) {
+    if (checks.head)
+        cover = (struct coverage){(size_t)checks.head, SIZE_MAX / 2, (size_t)checks.tail};
+    is_uniform = checks.fills_with_id;
+}
+
 /* Moves `*at` to the next covered byte of a block of `size` and returns where that span ends. */
 static size_t next_span(size_t size, size_t *at) {
-    if (size <= PAYLOAD_WHOLE)
+    if (size <= cover.whole)
         return size;
-    size_t tail = size - PAYLOAD_SAMPLE;
-    if (*at >= PAYLOAD_WHOLE && *at < tail && *at % PAYLOAD_PERIOD >= PAYLOAD_SAMPLE) {
-        *at += PAYLOAD_PERIOD - *at % PAYLOAD_PERIOD;
+    size_t tail = size - cover.sample;
+    if (*at >= cover.whole && *at < tail && *at % cover.period >= cover.sample) {
+        *at += cover.period - *at % cover.period;
         *at = *at < tail ? *at : tail;
     }
     if (*at >= tail)
         return size;
-    return *at < PAYLOAD_WHOLE ? PAYLOAD_WHOLE : *at - *at % PAYLOAD_PERIOD + PAYLOAD_SAMPLE;
+    return *at < cover.whole ? cover.whole : *at - *at % cover.period + cover.sample;
 }
 
 void payload_fill(const struct live_block *block, size_t from) {
     size_t size = (size_t)block->size;
-    if (size > PAYLOAD_WHOLE && from > size - PAYLOAD_SAMPLE)
-        from = size - PAYLOAD_SAMPLE; /* the tail is covered now, though it may not have been */
+    if (size > cover.whole && from > size - cover.sample)
+        from = size - cover.sample; /* the tail is covered now, though it may not have been */
     for (size_t at = from, end; at < size; at = end) {
         end = next_span(size, &at);
-        fill_span((unsigned char *)(uintptr_t)block->address, block->seed, at, end);
+        unsigned char *bytes = (unsigned char *)(uintptr_t)block->address;
+        if (is_uniform)
+            memset(bytes + at, (int)block->seed, end - at);
+        else
+            fill_span(bytes, block->seed, at, end);
     }
 }
 
@@ -94,10 +108,11 @@ struct damage payload_compare(const struct live_block *block, size_t from, size_
     for (size_t at = from, end; at < to; at = end) {
         end = next_span((size_t)block->size, &at);
         end = end < to ? end : to;
-        if (at >= end || span_is_intact(bytes, block->seed, at, end))
+        if (at >= end || (!is_uniform && span_is_intact(bytes, block->seed, at, end)))
             continue;
         for (; at < end; at++)
-            if (bytes[at] != byte_at(block->seed, at) && damage.count++ == 0)
+            if (bytes[at] != (is_uniform ? block->seed : byte_at(block->seed, at)) &&
+                damage.count++ == 0)
                 damage.first = at;
     }
     return damage;

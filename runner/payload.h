@@ -10,7 +10,9 @@
 
 #include <stddef.h>
 
-enum { PAYLOAD_WHOLE = 4 << 20, PAYLOAD_PERIOD = 16 << 20, PAYLOAD_SAMPLE = 4096 };
+/* Has payloads filled as a course's driver does it. With fills_with_id, a block's seed is its byte.
+ */
+void payload_imitate(struct payload_checks checks);
 
 struct damage {
     size_t count, first;

@@ -6,6 +6,7 @@
 #ifndef RUNNER_PROTOCOL_H
 #define RUNNER_PROTOCOL_H
 
+#include "courses/course.h"
 #include "runner/op.h"
 #include "runner/rounds.h"
 
@@ -16,14 +17,18 @@ static const uint64_t NO_OP = INT32_MAX; /* mm_init, where an op's index is expe
 
 struct task {
     uint64_t op_count; /* then come OP_END, frees of what the trace leaves allocated, and OP_END */
-    uint64_t slot_count, peak_payload;
+    uint64_t cleanup_count, slot_count, peak_payload;
     uint64_t alignment, heap_limit;
     uint64_t passes;         /* checked replays; 0 only asks for the facts */
     uint64_t skip_payloads;  /* do not fill and compare them */
     uint64_t checker_period; /* call the allocator's checker every so many ops, */
     uint64_t checker_from;   /* from this op on */
     uint64_t time_budget_ns; /* 0 for no timing */
-    uint64_t clears_heap;    /* before every timed replay, and not only the checked ones */
+    uint64_t clearing;       /* enum clearing */
+    uint64_t thins_checker;  /* calls it less often once it proves slow */
+    uint64_t prints_from;    /* the allocator's printing is never dropped from this op on */
+    struct payload_checks
+        payload_checks; /* with fills_with_id, a byte for each op follows the ops */
     uint64_t realloc_zero_gives_null;
     uint64_t keeps_placements;
     uint64_t walk_after;  /* walk the heap after this op */
@@ -36,6 +41,8 @@ struct task {
     char heap_file[TEXT_SIZE];
 };
 
+/* Which replays after the first start on a zeroed heap. */
+enum clearing { CLEAR_CHECKED, CLEAR_ALWAYS, CLEAR_NEVER, CLEARINGS };
 enum watch_mode { WATCH_OFF, WATCH_FAULTS, WATCH_PROFILE };
 enum phase {
     PHASE_START,
@@ -171,7 +178,9 @@ struct outcome {
     uint64_t side_bytes;    /* the most that it held at once from libc or the system */
     struct rounds own, libc;
     uint64_t accesses, dump_count, restarts;
-    char trouble[TEXT_SIZE]; /* why the runner itself could not work */
+    uint64_t checker_period;              /* what it was thinned to */
+    uint64_t print_calls, dropped_prints; /* in the first pass */
+    char trouble[TEXT_SIZE];              /* why the runner itself could not work */
 };
 
 /* Followed by the live blocks, by slot, and then by the placements, the sites or the dump. */

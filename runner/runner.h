@@ -13,6 +13,8 @@
 extern struct job *job;
 extern const op_t *ops;
 
+extern char etext[], end[]; /* from the linker: all constants and globals lie between them */
+
 /* Ends the run with the allocator at fault. The caller has filled in the other fields. */
 _Noreturn void fail(enum fault_kind kind);
 

@@ -85,7 +85,7 @@ replay_bare(const struct mdriver_allocator *allocator, const op_t *op) {
 /* An allocator that ends with another heap on the same requests may have tripped over the old
  * bytes. The driver then runs it again, with clearing. */
 static void expect_same_heap(void) {
-    if (!job->task.clears_heap && memory_peak() != checked_peak)
+    if (job->task.clearing == CLEAR_CHECKED && memory_peak() != checked_peak)
         fail(FAULT_UNSTEADY);
 }
 
@@ -93,7 +93,7 @@ static void expect_same_heap(void) {
  * break, so the lesser is the truth. */
 static uint64_t time_one_replay(const struct mdriver_allocator *allocator, bool is_tiny) {
     job->progress.beat++;
-    if (!is_foreign(allocator) && job->task.clears_heap)
+    if (!is_foreign(allocator) && job->task.clearing == CLEAR_ALWAYS)
         memory_clear();
     uint64_t cpu_start = is_tiny ? 0 : cpu_ns(), wall_start = wall_ns();
     if (!call_init(allocator))

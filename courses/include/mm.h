@@ -18,6 +18,10 @@ void mm_checkheap(int);
 #include <stdbool.h>
 bool mm_init(void);
 bool mm_checkheap(int);
+#elif MDRIVER_STAND_IN == 5 /* Caltech */
+#include <stdbool.h>
+bool mm_init(void);
+void mm_checkheap(void);
 #endif
 
 #if MDRIVER_STAND_IN != 4 /* 4 has no prototypes */
@@ -25,7 +29,7 @@ void *mm_malloc(size_t);
 void mm_free(void *);
 void *mm_realloc(void *, size_t);
 #endif
-#if MDRIVER_STAND_IN == 2 || MDRIVER_STAND_IN == 3
+#if MDRIVER_STAND_IN != 1 && MDRIVER_STAND_IN != 4
 void *mm_calloc(size_t, size_t);
 #endif
 

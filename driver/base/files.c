@@ -42,6 +42,13 @@ const char *folder_of(const char *path) {
     return length == 0 ? "." : format("%.*s", length > 1 ? length - 1 : 1, path);
 }
 
+const char *path_in(const char *folder, const char *path) {
+    path += starts_with(path, "./") && path[2] ? 2 : 0;
+    if (*path == '/' || same(folder, "."))
+        return path;
+    return format("%s%s%s", folder, ends_with(folder, "/") ? "" : "/", path);
+}
+
 bool path_exists(const char *path) {
     return access(path, F_OK) == 0;
 }

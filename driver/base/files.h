@@ -12,6 +12,7 @@ const char *display_path(const char *path);
 
 const char *base_name(const char *path);
 const char *folder_of(const char *path);
+const char *path_in(const char *folder, const char *path); /* `path` itself if that is absolute */
 bool path_exists(const char *path);
 bool is_folder(const char *path);
 bool is_file(const char *path);

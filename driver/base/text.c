@@ -60,6 +60,19 @@ void add_words(struct strings *list, const char *words) {
     }
 }
 
+void add_all(struct strings *list, const struct strings *more) {
+    for (size_t i = 0; i < more->count; i++)
+        add_string(list, more->items[i]);
+}
+
+void add_list(struct strings *list, ...) {
+    va_list items;
+    va_start(items, list);
+    for (const char *item; (item = va_arg(items, const char *));)
+        add_string(list, item);
+    va_end(items);
+}
+
 bool has_string(const struct strings *list, const char *item) {
     for (size_t i = 0; i < list->count; i++)
         if (same(list->items[i], item))
@@ -87,6 +100,14 @@ char *replaced(const char *text, const char *old, const char *new) {
         fprintf(out, "%.*s%s", (int)(found - text), text, new);
     fputs(text, out);
     return text_close(&result);
+}
+
+const char *trimmed(const char *text) {
+    text += strspn(text, " \t");
+    size_t length = strlen(text);
+    while (length > 0 && strchr(" \t", text[length - 1]))
+        length--;
+    return format("%.*s", (int)length, text);
 }
 
 char *next_line(char **text) {

@@ -26,6 +26,8 @@ struct strings {
 };
 void add_string(struct strings *list, const char *item);
 void add_words(struct strings *list, const char *words); /* split at blanks, honouring quotes */
+void add_all(struct strings *list, const struct strings *more);
+__attribute__((sentinel)) void add_list(struct strings *list, ...); /* of strings, up to a NULL */
 bool has_string(const struct strings *list, const char *item);
 
 bool same(const char *a, const char *b);
@@ -34,6 +36,8 @@ bool ends_with(const char *text, const char *suffix);
 
 char *replaced(const char *text, const char *old,
                const char *new); /* everywhere; `old` is not "" */
+
+const char *trimmed(const char *text); /* without the blanks at its ends */
 
 /* Cuts the next line off `*text`, in place. NULL when there is none. */
 char *next_line(char **text);

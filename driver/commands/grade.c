@@ -113,10 +113,12 @@ static struct class open_class(const struct options *options) {
     struct strings paths = {0};
     for (size_t i = 1; i < options->words.count; i++)
         add_string(&paths, options->words.items[i]);
-    struct class class = {*settings_from(options, CLASS_TIME_MS), load_traces(options, paths)};
+    struct class class = {*settings_from(options, CLASS_TIME_MS),
+                          load_traces(options, paths, &(struct allocator){0})};
     class.settings.is_confined = true;
     class.settings.timeout = options->timeout.given ? options->timeout.value : USUAL_SECONDS;
-    expect_room(&class.settings, &class.suite); /* here too, so that a slip is reported once */
+    expect_room(&class.settings, NULL,
+                &class.suite); /* here too, so that a slip is reported once */
     return class;
 }
 
@@ -149,7 +151,7 @@ static int command_grade(const struct options *options) {
         note("without --course, each file was scored by the course of its interface; the CSV says "
              "which");
     struct trial typical = {&class.settings,
-                            .rules = make_rules(&class.settings.changes, COURSES, 0),
+                            .rules = make_rules(&class.settings.changes, NULL, COURSES, 0),
                             .suite = class.suite};
     if (about_thresholds(&typical))
         note("%s", about_thresholds(&typical));

@@ -1,4 +1,5 @@
 /* mdriver new NAME [FILE]: a reference as one standalone file, with its shared headers inlined. */
+#include "courses/dialect.h"
 #include "driver/base/files.h"
 #include "driver/base/message.h"
 #include "driver/base/quote.h"
@@ -9,10 +10,6 @@
 #include <ctype.h>
 #include <errno.h>
 #include <string.h>
-
-static const char TEAM[] =
-    "\n/* The classic driver wants to know whose work this is. */\n"
-    "team_t team = {\"team name\", \"your name\", \"your login\", \"\", \"\"};\n";
 
 struct inliner {
     FILE *out;
@@ -114,29 +111,54 @@ static const char *source_named(const char *name) {
     return same(name, "starter") ? home_path("courses/starter.c") : reference_source(name);
 }
 
+/* A handout's own headers say best what its driver will call. */
+static const char *in_dialect(const char *text, const struct course *named,
+                              const struct handout *handout) {
+    const char *declarations = (named ? named : COURSES)->declarations;
+    struct code headers = read_code(declarations ? declarations : "", NULL);
+    bool has_interface =
+        has_name_with(&handout->headers, "init") && !find_phrase(&handout->headers, "MDRIVER_MM_H");
+    if (has_interface && (!named || named == handout->course))
+        headers = handout->headers;
+    for (const struct dialect *dialect = DIALECTS; dialect->sign; dialect++) {
+        if (!find_phrase(&headers, dialect->sign))
+            continue;
+        for (size_t i = 0; i < MAX_EDITS && dialect->edits[i][0]; i++)
+            text = replaced(text, dialect->edits[i][0], dialect->edits[i][1]);
+        text = format("%s%s", text, dialect->ending);
+    }
+    return text;
+}
+
 static int command_new(const struct options *options) {
     const struct strings *words = &options->words;
     if (words->count < 1 || words->count > 2)
         fatal("new takes a name and perhaps a file, as in: mdriver new starter mm.c");
     const char *source = source_named(words->items[0]),
                *path = words->count == 2 ? words->items[1] : "mm.c";
+    const struct rule_changes *changes = &options->settings.changes;
+    struct handout handout = read_handout(path);
     struct text text;
-    struct inliner inliner = {.out = text_open(&text),
-                              .alignment = (unsigned)options->settings.changes.alignment};
+    struct inliner inliner = {
+        .out = text_open(&text),
+        .alignment = make_rules(changes, &handout, COURSES, 0).alignment >= 16 ? 16 : 0};
     inline_file(&inliner, source);
-    fputs(TEAM, inliner.out);
     FILE *file = fopen(path, "wx");
     if (!file && errno == EEXIST)
         fatal("%s exists, and new never overwrites; name another file", path);
     if (!file)
         fatal("cannot write %s: %s", path, strerror(errno));
-    fputs(without_unused_helpers(text_close(&text)), file);
+    fputs(in_dialect(without_unused_helpers(text_close(&text)), changes->course, &handout), file);
     close_file(file, path);
-    printf("Wrote %s. To score it: %s -V %s\n", printable(path), program_word(),
+    printf("Wrote %s. To score it: %s -V %s%s\n", printable(path), program_word(),
+           changes->course ? format("--course %s ", changes->course->name) : "",
            printable(quote_shell(path)));
     return EXIT_OK;
 }
 
-const struct verb NEW_VERB = {"new",          command_new,
-                              "NAME [FILE]",  "write a reference, or the starter, as one file",
-                              "starter mm.c", "align"};
+const struct verb NEW_VERB = {"new",
+                              command_new,
+                              "NAME [FILE]",
+                              "write a reference, or the starter, as one file",
+                              "starter mm.c --course cmu2016",
+                              "course align"};

@@ -24,6 +24,7 @@ enum kind {
     COURSE,
     SPEED_BY,
     TRACE,
+    FOLDER,
     CHECKED_TRACE,
     LEVEL,
     MORE_VERBOSE
@@ -51,7 +52,8 @@ static const struct row ROWS[] = {
     {"all", NULL, FLAG, AT(all), "every reference allocator, and libc"},
     {"list", NULL, FLAG, AT(list), "list the allocators and the bundled traces"},
     {"f", "FILE", TRACE, 0, "use this trace"},
-    {"t", "DIR", TRACE, 0, "use the traces in this folder"},
+    {"t", "DIR", FOLDER, 0, "use the traces in this folder: in a handout, those of its list"},
+    {"giant", NULL, FLAG, AT(giant), "in a handout, check its giant traces too"},
     {"v", NULL, LEVEL, 0, "print the table; -v N sets the level, from 0 to 3"},
     {"V", NULL, MORE_VERBOSE, 0, "print the table, each step and the formula"},
     {"l", NULL, FLAG, AT(with_libc), "print a table for libc first"},
@@ -60,7 +62,7 @@ static const struct row ROWS[] = {
     {"baseline", "FILE", TEXT, AT(baseline), "compare with a saved --json result"},
     {"png", NULL, FLAG, AT(png), "draw PNG in place of SVG"},
     {"dump", "LINE", COUNT, AT(dump), "print the heap after this line of the trace", 1, UINT32_MAX},
-    {"course", "NAME", COURSE, RULE(course), "classic, cmu2011, cmu2012, pku, cmu2016, psu or cs107"},
+    {"course", "NAME", COURSE, RULE(course), "whose rules apply, such as classic or cmu2016; mdriver --list names all"},
     {"align", "8|16", COUNT, RULE(alignment), "the alignment of payloads", 8, 16},
     {"bits", "32|64", COUNT, AT(settings.bits), "the width of pointers", 32, 64},
     {"heap-limit", "SIZE", SIZE, RULE(heap_limit), "the most that the heap may grow to, such as 20M", 1, 0x1p40},
@@ -211,7 +213,7 @@ static void store(struct options *options, const struct row *row, const char *va
     } else if (row->kind == MORE_VERBOSE) {
         options->verbosity = 2;
     } else {
-        add_string(&options->traces, value);
+        add_string(row->kind == FOLDER ? &options->folders : &options->traces, value);
         options->check_only |= row->kind == CHECKED_TRACE;
     }
     if (row->field != AT(output))

@@ -18,12 +18,13 @@ struct number {
 
 struct options {
     struct strings words;     /* what is not an option */
-    struct strings traces;    /* from -f, -t and -c */
+    struct strings traces;    /* from -f and -c */
+    struct strings folders;   /* from -t */
     struct strings program;   /* what follows -- */
     struct strings given;     /* every option with its value, but for -o */
     struct settings settings; /* as far as single options set them */
 
-    bool help, version, list, all, with_libc, json, csv, png, for_autolab;
+    bool help, version, list, all, with_libc, json, csv, png, for_autolab, giant;
     const char *output, *log, *baseline, *gradescope, *process;
     uint64_t ops, dump;
     struct number seed;

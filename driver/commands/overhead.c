@@ -45,9 +45,8 @@ static int command_overhead(const struct options *options) {
     struct lab lab = choose_allocators(options, &rest);
     if (rest.count)
         fatal("overhead takes allocators only, and %s is none", rest.items[0]);
-    for (size_t i = 0; i < lab.count && !lab.suite.count; i++)
-        if (is_students(&lab.trials[i].allocator)) /* its width shows only on real traces */
-            lab.suite = load_traces(options, rest);
+    if (leader_of(&lab)) /* its width shows only on real traces */
+        lab.suite = load_traces(options, rest, leader_of(&lab));
     open_trials(&lab, settings_from(options, UNTIMED));
     for (size_t i = 0; i < lab.count; i++)
         settle_width(&lab.trials[i]);

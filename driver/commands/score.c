@@ -84,8 +84,11 @@ static void print_one(const struct options *options, const struct lab *lab,
     if (!options->skip_team)
         print_team(stdout, &trial->allocator);
     print_heading(stdout, trial);
-    if (trial->suite.is_bundled)
-        printf("Using default tracefiles in %s/\n", printable(display_path(home_path("traces"))));
+    const char *folder =
+        trial->suite.is_bundled ? display_path(home_path("traces")) : trial->suite.folder;
+    if (folder)
+        printf("Using default tracefiles in %s%s\n", printable(folder),
+               ends_with(folder, "/") ? "" : "/");
     if (options->verbosity > 0)
         puts("Measuring performance with the thread's CPU clock, in turn with libc.");
     if (lab->count > 1)
@@ -131,6 +134,13 @@ static void print_grader_lines(const struct options *options, const struct trial
         print_for_score(stdout, COURSES->autolab, trial);
 }
 
+static bool has_only_giants(const struct suite *suite) {
+    for (size_t i = 0; i < suite->count; i++)
+        if (!suite->traces[i].is_giant)
+            return false;
+    return true;
+}
+
 static void print_report(const struct options *options, const struct lab *lab,
                          const struct json *baseline, const char *feedback) {
     if (about_thresholds(lab->trials) && !feedback)
@@ -141,7 +151,7 @@ static void print_report(const struct options *options, const struct lab *lab,
     }
     if (feedback)
         fputs(feedback, stdout);
-    else if (options->check_only)
+    else if (options->check_only || has_only_giants(&lab->suite))
         for (size_t i = 0; i < lab->count; i++)
             print_verdicts(options, &lab->trials[i]);
     else if (lab->count == 1 ||
@@ -174,6 +184,10 @@ static int command_score(const struct options *options) {
     if (options->list) {
         print_listing("Allocators:", catalog());
         print_listing("\nTraces:", bundled_traces());
+        fputs("\nCourses:\n ", stdout);
+        for (const struct course *course = COURSES; course->name; course++)
+            printf(" %s", course->name);
+        putchar('\n');
         return EXIT_OK;
     }
     const struct json *baseline = options->baseline ? read_baseline(options->baseline) : NULL;
@@ -215,6 +229,6 @@ const struct verb SCORE_VERB = {"",
                                 "check, time and score",
                                 "-V mm.c",
                                 MARK_OPTIONS
-                                "all list v V l json csv baseline time log restart-every "
+                                "giant all list v V l json csv baseline time log restart-every "
                                 "gradescope autolab A g a c s d D q T C p version",
                                 print_overview};

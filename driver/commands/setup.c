@@ -62,22 +62,30 @@ struct lab choose_allocators(const struct options *options, struct strings *rest
     if (options->with_libc && !has_string(&chosen, "libc"))
         add_string(&chosen, "libc");
     struct lab lab = {allocate(chosen.count, sizeof *lab.trials), chosen.count};
-    for (size_t i = 0; i < lab.count; i++)
-        lab.trials[i].allocator = named_apart(&chosen, i);
+    for (size_t i = 0; i < lab.count; i++) {
+        struct allocator *allocator = &lab.trials[i].allocator;
+        *allocator = named_apart(&chosen, i);
+        /* When grading, nothing in a submission's folder sets a rule. */
+        if (is_students(allocator) && !options->gradescope && !options->for_autolab) {
+            struct handout *handout = allocate(1, sizeof *handout);
+            *handout = read_handout(allocator->recipe.source);
+            allocator->recipe.handout = handout;
+        }
+    }
     return lab;
 }
 
-struct suite load_traces(const struct options *options, struct strings paths) {
-    for (size_t i = 0; i < options->traces.count; i++)
-        add_string(&paths, options->traces.items[i]);
-    return suite_load(&paths, (struct variation){options->scale.given ? options->scale.value : 1,
-                                                 options->seed.given, options->seed.value});
+const struct allocator *leader_of(const struct lab *lab) {
+    for (size_t i = 0; i < lab->count; i++)
+        if (is_students(&lab->trials[i].allocator))
+            return &lab->trials[i].allocator;
+    return NULL;
 }
 
 void open_trials(struct lab *lab, const struct settings *settings) {
     struct trial *leader = lab->trials;
-    for (size_t i = lab->count; i-- > 0;)
-        leader = is_students(&lab->trials[i].allocator) ? &lab->trials[i] : leader;
+    while (leader_of(lab) && &leader->allocator != leader_of(lab))
+        leader++;
     *leader = trial_open(settings, leader->allocator, lab->suite, NULL);
     lab->suite = leader->suite;
     for (struct trial *trial = lab->trials; trial < lab->trials + lab->count; trial++)
@@ -88,7 +96,7 @@ void open_trials(struct lab *lab, const struct settings *settings) {
 struct lab open_lab(const struct options *options, struct settings *settings) {
     struct strings paths = {0};
     struct lab lab = choose_allocators(options, &paths);
-    lab.suite = load_traces(options, paths);
+    lab.suite = load_traces(options, paths, leader_of(&lab));
     if (options->log)
         settings->log = open_log(options->log);
     open_trials(&lab, settings);

@@ -12,8 +12,13 @@ struct settings *settings_from(const struct options *options, uint64_t usual_tim
 /* Sorts the words into allocators, each in a trial that has not been opened, and the rest. */
 struct lab choose_allocators(const struct options *options, struct strings *rest);
 
-/* The traces of `paths`, -f and -t, or else the bundled suite. */
-struct suite load_traces(const struct options *options, struct strings paths);
+/* The traces of `paths`, -f and -t; or else the handout's, or the bundled suite. `leader` is the
+ * student's file that the run follows, or NULL. */
+struct suite load_traces(const struct options *options, struct strings paths,
+                         const struct allocator *leader);
+
+/* The first student's file, or NULL. */
+const struct allocator *leader_of(const struct lab *lab);
 
 /* Opens each trial. The first student's file leads. */
 void open_trials(struct lab *lab, const struct settings *settings);

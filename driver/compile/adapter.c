@@ -6,18 +6,10 @@ const char *function_of(const char *entry) {
     return format("%.*s", (int)strcspn(entry, "("), entry);
 }
 
-static bool has_signs(const struct interface *interface, const struct code *code) {
-    for (size_t i = 0; i < MAX_SIGNS && interface->signs[i]; i++) {
-        bool must_be_absent = *interface->signs[i] == '!';
-        if ((find_phrase(code, interface->signs[i] + must_be_absent) == NULL) != must_be_absent)
-            return false;
-    }
-    return true;
-}
-
 const struct interface *interface_of(const struct code *code) {
     for (const struct interface *interface = INTERFACES; interface->malloc; interface++)
-        if (find_function(code, function_of(interface->init)) && has_signs(interface, code))
+        if (find_function(code, function_of(interface->init)) &&
+            has_signs(code, interface->signs, MAX_SIGNS))
             return interface;
     return NULL;
 }
@@ -49,7 +41,8 @@ static const char *first_defined(const struct code *code, const char *entries) {
     return NULL;
 }
 
-void print_adapter(FILE *out, const struct interface *interface, const struct code *code) {
+void print_adapter(FILE *out, const struct interface *interface, const struct code *code,
+                   bool with_checker) {
     const char *size = "__SIZE_TYPE__ mdriver_size", *block = "void *mdriver_block";
     fputs("#line 1 \"the driver's adapter\"\n", out);
     print_function(out, "INIT", "void", interface->init);
@@ -58,7 +51,8 @@ void print_adapter(FILE *out, const struct interface *interface, const struct co
     print_function(out, "REALLOC", format("%s, %s", block, size),
                    first_defined(code, interface->realloc));
     print_function(out, "CALLOC", NULL, first_defined(code, interface->calloc));
-    print_function(out, "CHECKER", "void", first_defined(code, interface->checkers));
+    print_function(out, "CHECKER", "void",
+                   with_checker ? first_defined(code, interface->checkers) : NULL);
     print_function(out, "WALK", NULL, first_defined(code, "mm_heapwalk"));
     print_function(out, "RESUME", NULL, first_defined(code, "mm_resume"));
     fprintf(out,

@@ -11,6 +11,7 @@ const struct interface *interface_of(const struct code *code);
 /* The function's name in an entry of an interface's row. */
 const char *function_of(const char *entry);
 
-void print_adapter(FILE *out, const struct interface *interface, const struct code *code);
+void print_adapter(FILE *out, const struct interface *interface, const struct code *code,
+                   bool with_checker);
 
 #endif

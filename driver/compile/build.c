@@ -5,6 +5,7 @@
 #include "driver/base/message.h"
 #include "driver/compile/cache.h"
 #include "driver/compile/unit.h"
+#include "runner/quiet.h"
 #include "runner/side.h"
 
 #include <errno.h>
@@ -24,6 +25,7 @@ struct attempt {
     struct strings companions;
     uint64_t key;
     const char *log;
+    bool failed_to_link;
     bool gave_up; /* it met a limit or a rule, as every other attempt would */
 };
 
@@ -65,7 +67,8 @@ static char *preprocess(struct attempt *attempt, const char *path) {
 static bool compute_key(struct attempt *attempt) {
     const struct recipe *recipe = attempt->unit->recipe;
     char here[PATH_MAX] = ""; /* debug information depends on it */
-    attempt->key = hash_string(recipe->is_confined, getcwd(here, sizeof here) ? here : "");
+    attempt->key = hash_string(recipe->is_confined + 2U * recipe->omits_checker,
+                               getcwd(here, sizeof here) ? here : "");
     attempt->key = hash_file_stamp(attempt->key, attempt->library);
     attempt->key = hash_file_stamp(attempt->key, home_path("mdriver"));
     attempt->key = hash_string(attempt->key, attempt->compiler->version);
@@ -137,6 +140,8 @@ static void hide_symbols(const struct attempt *attempt, const struct symbols *sy
     struct strings argv = {0};
     add_words(&argv, "objcopy --keep-global-symbol=mdriver_allocator --wildcard");
     add_string(&argv, "--keep-global-symbol=__x86.get_pc_thunk.*");
+    if (attempt->unit->recipe->flavour != FLAVOUR_PRELOAD)
+        redirect(&argv, symbols, "quiet_", PRINTING_CALLS);
     if (attempt->unit->recipe->flavour == FLAVOUR_FAST)
         redirect(&argv, symbols, "side_", SIDE_CALLS);
     if (attempt->unit->recipe->flavour == FLAVOUR_WATCHED)
@@ -160,6 +165,8 @@ static bool link_program(struct attempt *attempt) {
     add_string(&command.argv, scratch_file(attempt, "allocator.o"));
     add_string(&command.argv, attempt->library);
     add_words(&command.argv, "-Wl,--as-needed " LIBRARIES);
+    if (recipe->omits_checker && recipe->flavour == FLAVOUR_WATCHED)
+        add_string(&command.argv, "-Wl,--unresolved-symbols=ignore-all");
     if (recipe->flags)
         add_words(&command.argv, recipe->flags);
     return run_step(attempt, &command, "done/program");
@@ -178,7 +185,7 @@ static bool build_and_publish(struct attempt *attempt) {
         return false;
     }
     hide_symbols(attempt, &symbols);
-    if (!link_program(attempt))
+    if ((attempt->failed_to_link = !link_program(attempt)))
         return false;
     write_file(scratch_file(attempt, "done/log"), attempt->log);
     cache_publish(scratch_file(attempt, "done"), attempt->key);
@@ -186,20 +193,6 @@ static bool build_and_publish(struct attempt *attempt) {
 }
 
 /* ---- Trying each way in turn ---- */
-
-/* A line that quotes the source is indented, or with some compilers lacks the place before it. */
-static bool reports_error(const char *line) {
-    return *line != ' ' &&
-           (starts_with(line, "error: ") || strstr(line, ": error: ") ||
-            strstr(line, ": fatal error: ") || strstr(line, ": undefined reference"));
-}
-
-static size_t error_count(const char *log) {
-    size_t count = 0;
-    for (char *rest = format("%s", log), *line; (line = next_line(&rest));)
-        count += reports_error(line);
-    return count;
-}
 
 static struct build finished_build(const struct attempt *attempt) {
     const char *entry = cache_entry(attempt->key);
@@ -212,7 +205,8 @@ static struct build finished_build(const struct attempt *attempt) {
     };
 }
 
-/* Of several failures, the one with the fewest errors had the right idea of the interface. */
+/* Of several failures, the first to reach the linker, or else the one with the fewest errors, had
+ * the right idea of the interface. */
 static struct build try_stand_ins(const struct unit *unit, const struct compiler *compiler,
                                   const char *library) {
     struct build failure = {0};
@@ -223,9 +217,13 @@ static struct build try_stand_ins(const struct unit *unit, const struct compiler
         if (built)
             return finished_build(&attempt);
         const char *log = *attempt.log ? attempt.log : "error: the compiler failed\n";
-        if (!failure.log || error_count(log) < error_count(failure.log))
+        if (!failure.log ||
+            (!failure.failed_to_link &&
+             (attempt.failed_to_link || error_count(log) < error_count(failure.log))))
             failure.log = log;
         failure.met_limit = attempt.gave_up;
+        failure.failed_to_link |= attempt.failed_to_link;
+        failure.lacks_header = unit->stand_in_count > 1 && !failure.failed_to_link;
     }
     return failure;
 }
@@ -234,6 +232,7 @@ static struct build try_stand_ins(const struct unit *unit, const struct compiler
 static void expect_working_compiler(const struct recipe *recipe, const char *library,
                                     const char *scratch) {
     struct recipe plain = *recipe;
+    plain.handout = NULL;
     plain.source = home_path("courses/starter.c");
     struct unit unit = unit_prepare(&plain, read_needed_file(plain.source), scratch);
     struct attempt attempt = {&unit, main_compiler(), unit.stand_ins[0], library, .log = ""};
@@ -243,20 +242,23 @@ static void expect_working_compiler(const struct recipe *recipe, const char *lib
               main_compiler()->command, recipe->source, first_error(attempt.log));
 }
 
-const char *first_error(const char *log) {
-    char *rest = format("%s", log), *first = NULL;
-    for (char *line; (line = next_line(&rest)); first = first ? first : line)
-        if (reports_error(line))
-            return line;
-    return first ? first : "the compiler failed without a word";
-}
-
 static struct build try_compilers(const struct recipe *recipe, const char *text,
                                   const char *library, const char *scratch) {
     struct unit unit = unit_prepare(recipe, text, scratch);
     struct build build = try_stand_ins(&unit, main_compiler(), library);
     if (build.program || build.met_limit)
         return build;
+    if (build.failed_to_link && !recipe->omits_checker) {
+        /* A course's compiler drops a static function that nothing calls, whatever is wrong in it.
+         */
+        struct recipe lean = *recipe;
+        lean.omits_checker = true;
+        struct unit lean_unit = unit_prepare(&lean, text, scratch);
+        struct build second = try_stand_ins(&lean_unit, main_compiler(), library);
+        second.dead_checker = first_error(replaced(build.log, format("%s/", scratch), ""));
+        if (second.program)
+            return second;
+    }
     expect_working_compiler(recipe, library, scratch);
     if (recipe->is_confined) /* a mark of 0 takes a failure that repeats */
         build = try_stand_ins(&unit, main_compiler(), library);

@@ -3,6 +3,7 @@
 #define DRIVER_BUILD_BUILD_H
 
 #include "courses/interface.h"
+#include "driver/compile/handout.h"
 #include "driver/compile/symbols.h"
 
 enum flavour {
@@ -15,8 +16,10 @@ struct recipe {
     const char *source;
     enum flavour flavour;
     unsigned bits;
-    unsigned alignment; /* for a source that lets it be chosen; 0 leaves the default */
-    const char *flags;  /* the user's, or NULL */
+    unsigned alignment;            /* for a source that lets it be chosen; 0 leaves the default */
+    const char *flags;             /* the user's, or NULL */
+    const struct handout *handout; /* whose Makefile's flags come before those; or NULL */
+    bool omits_checker;            /* and lets the calls that only it makes go unresolved */
     bool is_reference;
     bool is_confined; /* none of its code may run before the runner has confined itself */
 };
@@ -27,14 +30,13 @@ struct build {
     bool lacks_libc;     /* for this width */
     bool met_limit;      /* of time or memory, or a rule for submissions */
     bool needed_clang;
+    bool failed_to_link, lacks_header;
+    const char *dead_checker; /* why the file's checker had to be left out, or NULL */
     const struct interface *interface;
     struct symbols symbols;
 };
 
 /* Stops the program if a failure is the machine's and not the file's. */
 struct build build_allocator(const struct recipe *recipe);
-
-/* The line of a compiler's messages that is most worth quoting. */
-const char *first_error(const char *log);
 
 #endif

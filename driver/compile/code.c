@@ -130,6 +130,15 @@ const struct token *find_phrase(const struct code *code, const char *phrase) {
     return found;
 }
 
+bool has_signs(const struct code *code, const char *const *signs, size_t most) {
+    for (size_t i = 0; i < most && signs[i]; i++) {
+        bool must_be_absent = *signs[i] == '!';
+        if ((find_phrase(code, signs[i] + must_be_absent) == NULL) != must_be_absent)
+            return false;
+    }
+    return true;
+}
+
 static const struct token *find_at_file_scope(const struct code *code, const char *name,
                                               bool needs_body) {
     const struct token *latest = NULL, *previous = &(struct token){"", 0};

@@ -25,6 +25,9 @@ struct code code_of_file(const char *path); /* empty if it cannot be read */
 /* The first place where the tokens of `phrase` stand in a row, or NULL. */
 const struct token *find_phrase(const struct code *code, const char *phrase);
 
+/* Whether the code has each of up to `most` phrases, and lacks those that start with a !. */
+bool has_signs(const struct code *code, const char *const *signs, size_t most);
+
 /* The name in the definition of that function, or in any declaration of it at file scope; or NULL.
  */
 const struct token *find_function(const struct code *code, const char *name);

@@ -73,6 +73,28 @@ struct strings search_paths(const char *flags) {
     return paths;
 }
 
+/* A line that quotes the source is indented, or with some compilers lacks the place before it. */
+static bool reports_error(const char *line) {
+    return *line != ' ' &&
+           (starts_with(line, "error: ") || strstr(line, ": error: ") ||
+            strstr(line, ": fatal error: ") || strstr(line, ": undefined reference"));
+}
+
+size_t error_count(const char *log) {
+    size_t count = 0;
+    for (char *rest = format("%s", log), *line; (line = next_line(&rest));)
+        count += reports_error(line);
+    return count;
+}
+
+const char *first_error(const char *log) {
+    char *rest = format("%s", log), *first = NULL;
+    for (char *line; (line = next_line(&rest)); first = first ? first : line)
+        if (reports_error(line))
+            return line;
+    return first ? first : "the compiler failed without a word";
+}
+
 char *run_binutil(const struct strings *argv) {
     struct captured result = process_capture(&(struct command){.argv = *argv}, BINUTIL_OUTPUT);
     if (result.missing)
@@ -131,4 +153,8 @@ const char *runner_library(unsigned bits) {
         scratch_close();
     }
     return cache_has(key) ? format("%s/librunner.a", cache_entry(key)) : NULL;
+}
+
+bool has_32_bits(void) {
+    return runner_library(32) != NULL;
 }

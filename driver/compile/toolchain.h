@@ -28,6 +28,13 @@ struct strings search_paths(const char *flags);
 /* Runs a program of binutils and returns what it printed. Stops the program if that fails. */
 char *run_binutil(const struct strings *argv);
 
+/* The line of a compiler's messages that is most worth quoting, and how many errors they have. */
+const char *first_error(const char *log);
+size_t error_count(const char *log);
+
+/* Whether 32-bit programs can be built and run. It needs the scratch folder the first time. */
+bool has_32_bits(void);
+
 /* The runner's own code, ready to be linked at this width; NULL if there is no libc for it. */
 const char *runner_library(unsigned bits);
 

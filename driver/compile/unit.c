@@ -44,7 +44,7 @@ struct unit unit_prepare(const struct recipe *recipe, const char *text, const ch
     unit.stand_ins[unit.stand_in_count++] = first;
     uses_stand_in(&unit, "memlib.h", "MDRIVER_MEMLIB_H");
     if (uses_stand_in(&unit, "mm.h", "MDRIVER_MM_H") && has_name_with(&unit.code, "mm.h"))
-        for (int stand_in = STAND_IN_CLASSIC; stand_in <= STAND_IN_UNTYPED; stand_in++)
+        for (int stand_in = STAND_IN_CLASSIC; stand_in <= MAX_STAND_INS; stand_in++)
             if (stand_in != first)
                 unit.stand_ins[unit.stand_in_count++] = stand_in;
     return unit;
@@ -55,7 +55,7 @@ void unit_write(const struct unit *unit, const struct code *preprocessed) {
     fprintf(out, "#include \"runner/allocator.h\"\n#line 1 %s\n%s\n\n",
             quote_c(unit->recipe->source), unit->text);
     if (preprocessed)
-        print_adapter(out, interface_of(preprocessed), preprocessed);
+        print_adapter(out, interface_of(preprocessed), preprocessed, !unit->recipe->omits_checker);
     close_file(out, unit->path);
 }
 
@@ -72,8 +72,12 @@ struct command unit_command(const struct unit *unit, const struct compiler *comp
     struct strings *argv = &command.argv;
     add_words(argv, COMMON_FLAGS);
     add_words(argv, FLAVOUR_FLAGS[recipe->flavour]);
+    if (recipe->handout && recipe->handout->optimization && recipe->flavour == FLAVOUR_FAST)
+        add_string(argv, recipe->handout->optimization);
+    if (find_phrase(&unit->code, "extern inline")) /* which the old rules leave without a body */
+        add_string(argv, "-fno-gnu89-inline");
     if (!compiler->is_clang)
-        add_string(argv, "-fno-toplevel-reorder");
+        add_string(argv, recipe->omits_checker ? "-ftoplevel-reorder" : "-fno-toplevel-reorder");
     if (recipe->flavour == FLAVOUR_WATCHED)
         add_words(argv, compiler->is_clang ? CLANG_HOOKS : GCC_HOOKS);
     unsigned usual = unit->likeliest->alignment;
@@ -86,6 +90,8 @@ struct command unit_command(const struct unit *unit, const struct compiler *comp
         add_string(argv, format("-DALIGNMENT=%u", recipe->alignment));
     add_string(argv, "-iquote");
     add_string(argv, folder_of(recipe->source));
+    if (recipe->handout)
+        add_all(argv, &recipe->handout->flags);
     if (recipe->flags)
         add_words(argv, recipe->flags);
     /* These come last, so that a header in one of the user's -I folders wins over a stand-in. */

@@ -7,7 +7,7 @@
 #include "driver/compile/build.h"
 #include "driver/compile/toolchain.h"
 
-enum { MAX_STAND_INS = 4 };
+enum { MAX_STAND_INS = STAND_IN_CALTECH };
 
 struct unit {
     const struct recipe *recipe;

@@ -18,11 +18,13 @@ const char *debug_command(const struct trial *trial, const struct trace *trace) 
     unsigned bits = trial->allocator.recipe.bits;
     if (settings->is_confined) /* the staff's options and paths are not the student's to know */
         return format("mdriver debug --course=%s --bits=%u mm.c", trial->rules.course.name, bits);
-    return printable(format("%s debug %s%s%s%s%s%s", program_word(), joined(&settings->replay, " "),
-                            settings->replay.count ? " " : "",
-                            !settings->bits && bits == 32 ? "--bits=32 " : "",
-                            quote_shell(trial->allocator.word), trace ? " " : "",
-                            trace ? quote_shell(trace->path) : ""));
+    return printable(format(
+        "%s debug %s%s%s%s%s%s", program_word(), joined(&settings->replay, " "),
+        settings->replay.count ? " " : "",
+        !settings->bits && bits == 32 && !(trial->handout && trial->handout->bits) ? "--bits=32 "
+                                                                                   : "",
+        quote_shell(trial->allocator.word), trace ? " " : "",
+        trace ? quote_shell(trace->path) : ""));
 }
 
 static const char *without_folder(const char *text, const char *folder) {

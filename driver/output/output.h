@@ -20,9 +20,11 @@ void print_heading(FILE *out, const struct trial *trial);
 void print_team(FILE *out, const struct allocator *allocator);
 void print_failures(FILE *out, const struct trial *trial);
 void print_allocator_output(const struct trial *trial);
-struct strings remarks_on(const struct trial *trial);
 const char *failure_text(const struct trace *trace, const struct finding *fault);
 const char *about_thresholds(const struct trial *trial); /* NULL if they fit the traces */
+/* hazards.c: what is wrong or odd in a file that its course accepts. Each goes after the file's
+ * name. */
+struct strings remarks_on(const struct trial *trial);
 uint64_t globals_limit_of(const struct trial *trial);
 
 /* table.c: one allocator, in its course's layout */

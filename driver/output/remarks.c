@@ -1,20 +1,57 @@
 #include "driver/base/message.h"
 #include "driver/output/output.h"
 
-#include <inttypes.h>
 #include <string.h>
 
-enum { USUAL_GLOBALS_LIMIT = 4096 };
+static bool takes_config(const struct trial *trial) {
+    return trial->handout && trial->handout->config_path && !trial->settings->changes.course;
+}
+
+static const char *taken_from_config(const struct trial *trial) {
+    const struct handout *handout = trial->handout;
+    const struct rule_changes *changes = &trial->settings->changes;
+    struct strings taken = {0};
+    if (trial->suite.folder && handout->config_path)
+        add_string(&taken, counted(trial->suite.count, "trace"));
+    if (takes_config(trial) && handout->alignment && !changes->alignment)
+        add_string(&taken, "alignment");
+    if (takes_config(trial) && handout->heap_limit && !changes->heap_limit)
+        add_string(&taken, "heap limit");
+    if (takes_config(trial) && handout->has_formula)
+        add_string(&taken, "thresholds");
+    return taken.count ? format("From %s: %s. ", handout->config_path, joined(&taken, ", ")) : "";
+}
+
+static const char *taken_from_makefile(const struct trial *trial) {
+    const struct handout *handout = trial->allocator.recipe.handout;
+    struct strings taken = {0};
+    if (!handout || !handout->makefile_path)
+        return "";
+    if (!trial->settings->bits && trial->allocator.recipe.bits == handout->bits)
+        add_string(&taken, format("%u bits", handout->bits));
+    add_string(&taken, handout->optimization);
+    for (size_t i = 0; i < handout->flags.count; i++)
+        if (!starts_with(handout->flags.items[i], "-I"))
+            add_string(&taken, handout->flags.items[i]);
+    return format("From %s: %s.", handout->makefile_path, joined(&taken, ", "));
+}
 
 void print_heading(FILE *out, const struct trial *trial) {
+    const struct allocator *allocator = &trial->allocator;
     uint64_t limit = trial->rules.heap_limit;
-    bool follows_file = !trial->settings->changes.course && is_students(&trial->allocator) &&
-                        !trial->allocator.unusable.kind;
+    bool follows_file =
+        !trial->settings->changes.course && is_students(allocator) && !allocator->unusable.kind;
     fprintf(out, "%s: %s rules%s, %u-bit, %u-byte alignment, heap limit %s\n",
-            coloured(out, COLOUR_STRONG, printable(trial->allocator.name)),
-            trial->rules.course.name, follows_file ? " (by its interface)" : "",
-            trial->allocator.recipe.bits, trial->rules.alignment,
+            coloured(out, COLOUR_STRONG, printable(allocator->name)), trial->rules.course.name,
+            takes_config(trial) && trial->handout->course ? " (by its config.h)"
+            : follows_file                                ? " (by its interface)"
+                                                          : "",
+            allocator->recipe.bits, trial->rules.alignment,
             limit ? human_bytes(limit) : "fitted to each trace");
+    const char *taken = trimmed(
+        format("%s%s", trial->handout ? taken_from_config(trial) : "", taken_from_makefile(trial)));
+    if (*taken && is_students(allocator))
+        fprintf(out, "%s\n", printable(taken));
     if (trial->width_note)
         fprintf(out, "Width: %s.\n", trial->width_note);
 }
@@ -64,6 +101,10 @@ void print_failures(FILE *out, const struct trial *trial) {
                 trial->allocator.unusable.kind == FAULT_BUILD
                     ? format("%s does not compile", printable(trial->allocator.name))
                     : trial->allocator.unusable.message);
+        if (trial->allocator.build.lacks_header)
+            fputs("  There is no mm.h beside it, so a stand-in was used. If it needs more, put the "
+                  "course's mm.h beside it.\n",
+                  out);
         return;
     }
     for (size_t i = 0; i < trial->suite.count; i++) {
@@ -99,53 +140,14 @@ void print_allocator_output(const struct trial *trial) {
 }
 
 const char *about_thresholds(const struct trial *trial) {
+    if (takes_config(trial) && !trial->handout->has_formula &&
+        same(trial->rules.course.name, COURSES->name) && !trial->suite.is_bundled)
+        return "this course's formula cannot be known from its folder, so the index is the "
+               "textbook's";
     if (!trial->suite.is_bundled || trial->settings->changes.util_range.given)
         return NULL;
     return format(
         "the %s thresholds were set for that course's own traces, so on the bundled suite "
         "the index is not the one that the course would give",
         trial->rules.course.name);
-}
-
-/* The most that any trace was charged. */
-static uint64_t side_bytes_of(const struct trial *trial) {
-    uint64_t most = 0;
-    for (size_t i = 0; i < trial->suite.count; i++)
-        most = trial->results[i].side_bytes > most ? trial->results[i].side_bytes : most;
-    return most;
-}
-
-uint64_t globals_limit_of(const struct trial *trial) {
-    return trial->rules.course.globals_limit ? trial->rules.course.globals_limit
-                                             : USUAL_GLOBALS_LIMIT;
-}
-
-struct strings remarks_on(const struct trial *trial) {
-    struct strings remarks = {0};
-    const struct symbols *symbols = &trial->allocator.build.symbols;
-    if (outside_memory_call(symbols))
-        add_string(&remarks, format("calls libc's %s", outside_memory_call(symbols)));
-    if (side_bytes_of(trial))
-        add_string(&remarks, format("keeps %s outside the heap; all but %s of that counts as heap",
-                                    human_bytes(side_bytes_of(trial) + SIDE_ALLOWANCE),
-                                    human_bytes(SIDE_ALLOWANCE)));
-    if (symbols->global_bytes > globals_limit_of(trial))
-        add_string(&remarks, format("has %" PRIu64 " bytes of globals, over the limit of %" PRIu64
-                                    " (the largest is %s)%s",
-                                    symbols->global_bytes, globals_limit_of(trial),
-                                    largest_global(symbols).name,
-                                    trial->score.deduction > 0
-                                        ? format(", which costs %g point%s", trial->score.deduction,
-                                                 trial->score.deduction == 1 ? "" : "s")
-                                        : ""));
-    for (size_t i = 0; i < trial->suite.count; i++) {
-        const struct trace *trace = &trial->suite.traces[i];
-        if (trial->results[i].past_break_line) {
-            add_string(&remarks,
-                       format("writes past the break, by %s line %u; to see where: %s", trace->name,
-                              trial->results[i].past_break_line, debug_command(trial, trace)));
-            break;
-        }
-    }
-    return remarks;
 }

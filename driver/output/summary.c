@@ -10,6 +10,8 @@ void print_for_score(FILE *out, const char *template, const struct trial *trial)
     const struct field fields[] = {
         {"util", NULL, counts ? 100 * score->utilization : 0},
         {"kops", NULL, counts ? score->kops : 0},
+        {"util_share", NULL, ramp(score->utilization, formula_in_force(&trial->rules)->util)},
+        {"speed_share", NULL, 100 * score->speed_share},
         {"util_points", NULL, score->points.util},
         {"speed_points", NULL, score->points.speed},
         {"index", NULL, score->points.index},
@@ -20,6 +22,7 @@ void print_for_score(FILE *out, const char *template, const struct trial *trial)
         {"checkpoint_speed_points", NULL, score->checkpoint.speed},
         {"checkpoint_index", NULL, score->checkpoint.index},
         {"score", NULL, score->mark},
+        {"score_of_60", NULL, 0.6 * score->mark},
         {"negated_deduction", NULL, 0 - score->deduction},
         {"correct", NULL, score->correct},
         {"valid_of_50", NULL, 50.0 * score->correct / (score->correct + score->errors)},
@@ -69,8 +72,14 @@ void print_formula(FILE *out, const struct trial *trial) {
     const struct score *score = &trial->score;
     const struct formula *formula = formula_in_force(&trial->rules);
     struct range speed = speed_range_of(formula, score);
-    if (score->errors || isnan(score->utilization))
+    /* The other shapes have their formula in the course's own summary. */
+    if (score->errors || isnan(score->utilization) || trial->rules.course.shape != SUM_OF_RAMPS)
         return;
+    if (formula->util_floor > 0)
+        fprintf(out, "There are no points below %g%% utilization%s.\n", 100 * formula->util_floor,
+                formula->speed_floor > 0
+                    ? format(" or %g times the reference's speed", formula->speed_floor)
+                    : "");
     fprintf(out, "Formula: %g * ramp(utilization %.1f%%, from %g%% to %g%%)",
             100 * formula->util_weight, 100 * score->utilization, 100 * formula->util.low,
             100 * formula->util.high);

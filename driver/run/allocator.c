@@ -4,6 +4,7 @@
 #include "driver/base/message.h"
 #include "driver/base/outputs.h"
 #include "driver/compile/catalog.h"
+#include "driver/compile/toolchain.h"
 #include "driver/run/fault.h"
 
 #include <errno.h>
@@ -52,7 +53,7 @@ void allocator_load(struct allocator *allocator) {
         recipe->is_reference && (!recipe->source || (recipe->bits == 64 && !recipe->flags));
     if (is_stock)
         allocator->build = (struct build){
-            .program = prebuilt_runner(allocator->word, recipe->alignment), .log = ""};
+            .program = prebuilt_runner(allocator->word, recipe->alignment > 8 ? 16 : 8), .log = ""};
     else
         allocator->build = build_allocator(recipe);
     if (!allocator->build.interface)
@@ -71,8 +72,5 @@ void allocator_load(struct allocator *allocator) {
 struct build watched_build(const struct allocator *allocator) {
     struct recipe recipe = allocator->recipe;
     recipe.flavour = FLAVOUR_WATCHED;
-    struct build build = build_allocator(&recipe);
-    /* Unoptimized, the old rules leave an `extern inline` function without a body. */
-    recipe.flags = format("%s -fno-gnu89-inline", recipe.flags ? recipe.flags : "");
-    return build.program || build.met_limit ? build : build_allocator(&recipe);
+    return build_allocator(&recipe);
 }

@@ -4,6 +4,7 @@
 #include "driver/base/process.h"
 #include "driver/compile/cache.h"
 #include "driver/run/fault.h"
+#include "runner/quiet.h"
 
 #include <math.h>
 #include <string.h>
@@ -44,19 +45,24 @@ static struct result result_of(const struct run *run, const struct trial *trial,
     }
     result.valid = true;
     result.restarts = outcome->restarts;
+    result.checker_period = outcome->checker_period;
+    result.printing_is_untimed = outcome->print_calls > MOST_TIMED_PRINTS;
     if (!trial->allocator.facts.is_foreign || is_students(&trial->allocator)) {
         result.side_bytes = side_bytes_of(run, &trial->allocator);
         result.heap_size =
             result.side_bytes +
             (outcome->heap_size > trace->peak_payload ? outcome->heap_size : trace->peak_payload);
-        result.utilization =
-            result.heap_size ? (double)trace->peak_payload / (double)result.heap_size : 0;
+        double least = (double)trial->rules.course.least_bytes;
+        result.utilization = result.heap_size ? fmax(least, (double)trace->peak_payload) /
+                                                    fmax(least, (double)result.heap_size)
+                                              : 0;
     }
     take_times(&result, outcome);
     return result;
 }
 
-static struct launch scoring_launch(const struct trial *trial, const struct trace *trace) {
+static struct launch scoring_launch(const struct trial *trial, const struct trace *trace,
+                                    bool as_course) {
     const struct settings *settings = trial->settings;
     struct launch plan = trial_launch(trial, trace);
     struct task *task = &plan.task;
@@ -65,27 +71,54 @@ static struct launch scoring_launch(const struct trial *trial, const struct trac
                                ? trial->rules.course.calls_checker && is_file
                                : settings->checker_use == CHECKER_ALWAYS;
     task->skip_payloads = settings->skips_payloads;
-    task->time_budget_ns = 1000000 * settings->time_ms;
+    task->thins_checker = settings->checker_use == CHECKER_AS_COURSE;
+    task->time_budget_ns = trace->is_giant ? 0 : 1000000 * settings->time_ms;
     /* State that outlives mm_init shows in the second pass. */
-    task->passes = is_file && !settings->is_checked ? 2 : 1;
-    task->clears_heap = trial->needs_care;
+    task->passes = is_file && !settings->is_checked && !trace->is_giant ? 2 : 1;
+    task->clearing = trial->clearing;
+    if (as_course)
+        task->payload_checks = trial->rules.course.payload_checks;
     return plan;
 }
 
 /* Timed replays reuse the heap as it is, which keeps the caches as warm as libc's. If that goes
  * wrong, the allocator may need a zeroed heap, which courses allow. So it gets another try with
  * one. */
-static struct run run_scoring(struct trial *trial, const struct trace *trace) {
-    for (;;) {
-        struct launch plan = scoring_launch(trial, trace);
+static bool fails_only_when_repeated(const struct run *run) {
+    return run_fault(run) && run_fault(run) != FAULT_TIMEOUT &&
+           (run->progress.pass > 0 || run->progress.phase >= PHASE_TIMING);
+}
+
+/* Usually a checked replay gets a zeroed heap, and a timed one the old bytes, which keeps the
+ * caches as warm as libc's. But some courses always zero the heap and some never do, and a file may
+ * have come to rely on either. So one that fails only when it is run again is tried in those ways
+ * too. */
+static struct run run_scoring(struct trial *trial, const struct trace *trace, bool as_course) {
+    struct launch plan = scoring_launch(trial, trace, as_course);
+    struct run first = launch(&plan);
+    for (enum clearing way = CLEAR_ALWAYS; way < CLEARINGS && fails_only_when_repeated(&first);
+         way++) {
+        trial->has_hung |= run_fault(&first) == FAULT_HANG;
+        plan = scoring_launch(trial, trace, as_course);
+        plan.task.clearing = way;
+        if (way == trial->clearing || (way == CLEAR_ALWAYS && trial->clearing == CLEAR_CHECKED &&
+                                       first.progress.phase < PHASE_TIMING))
+            continue; /* it would go just as it did */
         struct run run = launch(&plan);
-        trial->has_hung |= run_fault(&run) == FAULT_HANG;
-        if (!run_fault(&run) || run.progress.phase < PHASE_TIMING || trial->needs_care ||
-            run_fault(&run) == FAULT_TIMEOUT)
+        if (!run_fault(&run)) {
+            trial->clearing = way;
+            run_close(&first);
             return run;
-        trial->needs_care = true;
-        run_close(&run);
+        }
+        if (run_fault(&first) == FAULT_UNSTEADY) { /* which is no verdict, but a reason to try on */
+            run_close(&first);
+            first = run;
+        } else {
+            run_close(&run);
+        }
     }
+    trial->has_hung |= run_fault(&first) == FAULT_HANG;
+    return first;
 }
 
 static struct run run_with_restarts(const struct trial *trial, const struct trace *trace) {
@@ -100,6 +133,22 @@ static struct run run_with_restarts(const struct trial *trial, const struct trac
     return run;
 }
 
+static struct result score_trace(struct trial *trial, const struct trace *trace, bool as_course) {
+    struct run run = run_scoring(trial, trace, as_course);
+    struct result result = result_of(&run, trial, trace);
+    run_close(&run);
+    return result;
+}
+
+/* In a course's own folder, the verdict is the one that its driver would give. */
+static bool course_may_accept(const struct trial *trial, const struct trace *trace,
+                              enum fault_kind kind) {
+    const struct payload_checks *checks = &trial->rules.course.payload_checks;
+    const struct handout *handout = trial->allocator.recipe.handout;
+    return kind && kind != FAULT_TIMEOUT && (checks->head || checks->fills_with_id) &&
+           !trace->is_giant && handout && (handout->config_path || handout->trace_folder);
+}
+
 static struct result run_trace(struct trial *trial, const struct trace *trace) {
     if (trial->allocator.unusable.kind)
         return empty_result(trial, trace, trial->allocator.unusable);
@@ -107,11 +156,14 @@ static struct result run_trace(struct trial *trial, const struct trace *trace) {
         return empty_result(
             trial, trace,
             (struct finding){FAULT_TIMEOUT, "the time limit ran out before this trace"});
-    struct run run = run_scoring(trial, trace);
-    struct result result = result_of(&run, trial, trace);
-    run_close(&run);
+    struct result result = score_trace(trial, trace, false);
+    if (course_may_accept(trial, trace, result.fault.kind)) {
+        struct result courses = score_trace(trial, trace, true);
+        courses.tolerated = result.fault;
+        result = courses.valid ? courses : result;
+    }
     if (result.valid && trial->settings->restart_period) {
-        run = run_with_restarts(trial, trace);
+        struct run run = run_with_restarts(trial, trace);
         result.restarts = run.outcome.restarts;
         if (run_fault(&run))
             result = result_of(&run, trial, trace);

@@ -17,8 +17,11 @@
 
 enum { TICK_MS = 25, KEPT_BYTES = 1500, KEPT_LINES = 8, MAX_LOG = 256 << 20 };
 static const double LAST_WORDS = 0.5; /* for a hung runner to say where it is */
-static const double MOST_PATIENCE = 3600;
+static const double MOST_PATIENCE = 3600, LONG_RUN = 1;
 static const uint64_t CONFINED_HEADROOM = 512 << 20;
+
+/* Thousands of giant blocks are live at once, and each page that is filled costs memory. */
+static const struct payload_checks GIANT_CHECKS = {256, 128};
 
 struct task plain_task(const struct trace *trace, unsigned alignment, uint64_t heap_limit) {
     return (struct task){.op_count = trace->op_count,
@@ -28,6 +31,10 @@ struct task plain_task(const struct trace *trace, unsigned alignment, uint64_t h
                          .heap_limit = heap_limit,
                          .passes = 1,
                          .walk_after = UINT64_MAX,
+                         .cleanup_count = trace->cleanup_count,
+                         .prints_from = NO_OP,
+                         .payload_checks =
+                             trace->is_giant ? GIANT_CHECKS : (struct payload_checks){0},
                          .stop_before = UINT64_MAX};
 }
 
@@ -37,12 +44,15 @@ static size_t job_size_of(const struct task *task) {
     return sizeof(struct job) + task->slot_count * sizeof(struct live_block) + appendix_size(task);
 }
 
-static void write_ops(const struct trace *trace, FILE *out) {
+static void write_ops(const struct launch *launch, FILE *out) {
+    const struct trace *trace = launch->trace;
     op_t end = make_op(OP_END, 0, 0);
     fwrite(trace->ops, sizeof end, trace->op_count, out);
     fwrite(&end, sizeof end, 1, out);
     fwrite(trace->ops + trace->op_count, sizeof end, trace->cleanup_count, out);
     fwrite(&end, sizeof end, 1, out);
+    for (uint32_t i = 0; launch->task.payload_checks.fills_with_id && i < trace->op_count; i++)
+        fputc((int)(trace->origins[i].id & 0xff), out);
 }
 
 static void write_job(const struct task *task, FILE *out) {
@@ -53,7 +63,7 @@ static void write_job(const struct task *task, FILE *out) {
 
 void save_launch(const struct launch *launch, const char *ops_path, const char *job_path) {
     FILE *ops = create_file(ops_path), *job = create_file(job_path);
-    write_ops(launch->trace, ops);
+    write_ops(launch, ops);
     write_job(&launch->task, job);
     close_file(ops, ops_path);
     close_file(job, job_path);
@@ -154,6 +164,12 @@ static struct ending supervise(const struct launch *launch, const struct job *jo
         if (beat != job->progress.beat && !ending.cause)
             last_beat = process.seconds;
         beat = job->progress.beat;
+        if (process.seconds > LONG_RUN && job->progress.op < launch->task.op_count)
+            show_progress("%s: %s", launch->trace->name,
+                          job->progress.phase < PHASE_TIMING
+                              ? format("request %s of %s", with_commas(job->progress.op),
+                                       with_commas(launch->task.op_count))
+                              : "timing");
         double idle = process.seconds - last_beat;
         if (!ending.cause && idle > patience) {
             ending.cause = FAULT_HANG;
@@ -247,9 +263,9 @@ static bool awaits_restart(const struct launch *launch, const struct job *job,
            WIFSIGNALED(ending.status) && WTERMSIG(ending.status) == SIGKILL;
 }
 
-struct run launch(const struct launch *launch) {
+static struct run launch_once(const struct launch *launch) {
     FILE *ops = memory_file(), *job = memory_file();
-    write_ops(launch->trace, ops);
+    write_ops(launch, ops);
     write_job(&launch->task, job);
     struct run run = {
         .task = launch->task, .job_size = job_size_of(&launch->task), .job = MAP_FAILED};
@@ -272,6 +288,21 @@ struct run launch(const struct launch *launch) {
     make_safe(&run);
     judge(&run, ending);
     expect_working_machine(launch, &run, ending);
+    return run;
+}
+
+/* What was printed just before a failure matters most, so if that was dropped it is fetched. */
+struct run launch(const struct launch *launch) {
+    struct launch plan = *launch;
+    plan.task.prints_from = plan.log ? 0 : plan.task.prints_from;
+    struct run run = launch_once(&plan);
+    if (!run_fault(&run) || !run.outcome.dropped_prints || run.progress.phase >= PHASE_TIMING ||
+        run_fault(&run) == FAULT_HANG || plan.task.confined)
+        return run;
+    plan.task.prints_from = run.progress.op - (run.progress.op > 0);
+    struct run loud = launch_once(&plan);
+    run.output = loud.output;
+    run_close(&loud);
     return run;
 }
 

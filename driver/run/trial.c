@@ -2,6 +2,7 @@
 
 #include "driver/base/message.h"
 #include "driver/base/process.h"
+#include "driver/compile/toolchain.h"
 
 enum { GENEROUS_FACTOR = 8, GENEROUS_OVERHEAD = 64 };
 static const uint64_t GENEROUS_MINIMUM = 256 << 20, MAX_32_BIT_HEAP = 768 << 20;
@@ -10,12 +11,13 @@ static const double BYTES_COPIED_A_SECOND = 2e8; /* at the very worst, with page
 
 /* ---- Opening ---- */
 
-void expect_room(const struct settings *settings, const struct suite *suite) {
-    uint64_t limit = make_rules(&settings->changes, COURSES, 0).heap_limit;
+void expect_room(const struct settings *settings, const struct handout *handout,
+                 const struct suite *suite) {
+    uint64_t limit = make_rules(&settings->changes, handout, COURSES, 0).heap_limit;
     if (settings->bits == 32 && (!limit || limit > MAX_32_BIT_HEAP))
         limit = MAX_32_BIT_HEAP;
     for (const struct trace *trace = suite->traces; trace < suite->traces + suite->count; trace++)
-        if (limit && trace->peak_at_8 > limit)
+        if (limit && trace->peak_at_8 > limit && (!trace->is_giant || settings->bits == 32))
             fatal("%s has a peak payload of %s, so no allocator can run it in a heap of %s; raise "
                   "--heap-limit",
                   trace->path, human_bytes(trace->peak_payload), human_bytes(limit));
@@ -26,28 +28,43 @@ static void load(struct trial *trial, const struct course *usual) {
     allocator_load(allocator);
     uint64_t own_alignment = is_students(&trial->allocator) ? trial->allocator.facts.alignment
                                                             : trial->allocator.recipe.alignment;
-    trial->rules = make_rules(&trial->settings->changes,
+    trial->rules = make_rules(&trial->settings->changes, trial->handout,
                               usual ? usual : find_course(trial->allocator.build.interface->course),
                               (unsigned)own_alignment);
     trial->results = allocate(trial->suite.count, sizeof *trial->results);
 }
 
+static void choose_width(struct trial *trial) {
+    struct recipe *recipe = &trial->allocator.recipe;
+    unsigned makefiles = recipe->handout ? recipe->handout->bits : 0;
+    if (trial->settings->bits && recipe->source)
+        recipe->bits = (unsigned)trial->settings->bits;
+    else if (makefiles == 32 && !has_32_bits())
+        trial->width_note =
+            "the Makefile asks for 32 bits, so the course's figures will differ: " NO_32_BITS;
+    else if (makefiles)
+        recipe->bits = makefiles;
+    trial->width_is_settled = makefiles != 0;
+}
+
 struct trial trial_open(const struct settings *settings, struct allocator allocator,
                         struct suite suite, const struct trial *leader) {
     bool is_file = is_students(&allocator);
+    struct trial trial = {settings, allocator, .suite = suite,
+                          .handout = leader ? leader->handout : allocator.recipe.handout};
+    struct recipe *recipe = &trial.allocator.recipe;
     unsigned usual_alignment = is_file ? 0 : leader ? leader->rules.alignment : COURSES->alignment;
-    allocator.recipe.alignment = make_rules(&settings->changes, COURSES, usual_alignment).alignment;
-    allocator.recipe.is_confined = settings->is_confined && is_file;
-    allocator.recipe.flags = is_file ? settings->cflags : NULL;
-    if (settings->bits && allocator.recipe.source)
-        allocator.recipe.bits = (unsigned)settings->bits;
-    struct trial trial = {settings, allocator, .suite = suite};
+    recipe->alignment =
+        make_rules(&settings->changes, trial.handout, COURSES, usual_alignment).alignment;
+    recipe->is_confined = settings->is_confined && is_file;
+    recipe->flags = is_file ? settings->cflags : NULL;
+    choose_width(&trial);
+    expect_room(settings, trial.handout, &suite);
     load(&trial, leader ? find_course(leader->rules.course.name) : NULL);
     if (trial.allocator.build.lacks_libc)
         fatal(NO_32_BITS);
-    expect_room(settings, &suite);
     /* Without a course or a student's file, no course's driver is being stood in for. */
-    if (trial.rules.course.ignores_weights && !suite.is_bundled &&
+    if (trial.rules.course.weights != WEIGHTS_CHOOSE_MEASURE && !suite.is_bundled &&
         (is_file || settings->changes.course))
         trial.suite = without_weights(suite);
     return trial;
@@ -56,7 +73,7 @@ struct trial trial_open(const struct settings *settings, struct allocator alloca
 struct trial trial_at_width(const struct trial *trial, unsigned bits) {
     struct trial other = *trial;
     other.allocator.recipe.bits = bits;
-    other.needs_care = false;
+    other.clearing = CLEAR_CHECKED;
     load(&other, find_course(trial->rules.course.name));
     return other;
 }
@@ -72,6 +89,8 @@ size_t first_failure(const struct trial *trial) {
 
 /* Enough for any sensible allocator, and little enough to stop one that never reuses memory. */
 static uint64_t heap_limit_for(const struct trial *trial, const struct trace *trace) {
+    if (trace->is_giant)
+        return GIANT_HEAP;
     uint64_t need = trace->peak_at_16 + GENEROUS_OVERHEAD * (uint64_t)trace->slot_count;
     uint64_t limit = trial->rules.heap_limit, most = MAX_HEAP;
     if (!limit)
@@ -108,7 +127,7 @@ struct launch trial_launch(const struct trial *trial, const struct trace *trace)
         .trace = trace,
         .task = plain_task(trace, trial->rules.alignment, heap_limit_for(trial, trace)),
         .patience = (trial->has_hung ? PATIENCE_AFTER_HANG : PATIENCE) +
-                    (double)trace->largest_request / BYTES_COPIED_A_SECOND,
+                    (trace->is_giant ? 0 : (double)trace->largest_request / BYTES_COPIED_A_SECOND),
         .deadline = trial->deadline,
         .log = trial->settings->log,
     };

@@ -32,8 +32,9 @@ struct trial {
     struct rules rules;
     struct suite suite;
 
-    const char *width_note; /* why it has the width that it has, or NULL */
-    bool needs_care; /* it failed a replay on an old heap, so every one gets a cleared heap */
+    const char *width_note;        /* why it has the width that it has, or NULL */
+    const struct handout *handout; /* that its rules come from, or NULL */
+    enum clearing clearing;        /* the way that it needs to get through more than one replay */
     bool has_hung, width_is_settled;
     double deadline;
     struct result *results; /* by trace */
@@ -53,7 +54,8 @@ struct trial trial_open(const struct settings *settings, struct allocator alloca
                         struct suite suite, const struct trial *leader);
 
 /* Stops the program if a trace needs more heap than the settings allow. */
-void expect_room(const struct settings *settings, const struct suite *suite);
+void expect_room(const struct settings *settings, const struct handout *handout,
+                 const struct suite *suite);
 
 /* The same trial, not yet run, with the allocator built for another width. */
 struct trial trial_at_width(const struct trial *trial, unsigned bits);

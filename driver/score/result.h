@@ -33,6 +33,9 @@ struct result {
     double spread;                /* the larger of the two sides', as in runner/rounds.h */
     uint64_t accesses, restarts;
 
+    struct finding tolerated; /* a fault that our checks find and the course's do not */
+    uint64_t checker_period;  /* if its checker was too slow to be called after every request */
+    bool printing_is_untimed; /* there was too much of it */
     uint32_t past_break_line; /* where it first wrote past the break, or 0 */
     const char *output;       /* the end of what it printed, or NULL */
 };

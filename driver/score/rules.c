@@ -35,11 +35,17 @@ static void change_course(struct rules *rules, const struct rule_changes *change
         course->globals_limit = changes->globals_limit;
 }
 
-struct rules make_rules(const struct rule_changes *changes, const struct course *usual,
-                        unsigned own_alignment) {
+struct rules make_rules(const struct rule_changes *changes, const struct handout *handout,
+                        const struct course *usual, unsigned own_alignment) {
     const struct course *named = changes->course;
     struct rules rules = {named ? *named : *usual, changes->speed_by, changes->at_checkpoint,
                           named ? named->alignment : own_alignment, named ? named->heap_limit : 0};
+    if (!named && handout && handout->config_path) {
+        rules.course = configured(handout->course ? *handout->course : *usual, handout);
+        rules.alignment =
+            handout->alignment || handout->course ? rules.course.alignment : own_alignment;
+        rules.heap_limit = handout->heap_limit || handout->course ? rules.course.heap_limit : 0;
+    }
     change_course(&rules, changes);
     if (changes->alignment)
         rules.alignment = (unsigned)changes->alignment;

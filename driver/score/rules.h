@@ -2,7 +2,7 @@
 #ifndef DRIVER_SCORE_RULES_H
 #define DRIVER_SCORE_RULES_H
 
-#include "courses/course.h"
+#include "driver/compile/handout.h"
 
 /* The clock depends on the machine. The other two do not, so that grades can be repeated. */
 enum speed_by {
@@ -39,9 +39,10 @@ struct rules {
 /* Stops the program if there is no such course. */
 const struct course *find_course(const char *name);
 
-/* `usual` and `own_alignment` come from the file, and hold where the changes say nothing. */
-struct rules make_rules(const struct rule_changes *changes, const struct course *usual,
-                        unsigned own_alignment);
+/* From the strongest: the changes, the handout if it is not NULL, and then `usual` and
+ * `own_alignment`, which come from the file. A course that is named sets the handout aside. */
+struct rules make_rules(const struct rule_changes *changes, const struct handout *handout,
+                        const struct course *usual, unsigned own_alignment);
 
 const struct formula *formula_in_force(const struct rules *rules);
 

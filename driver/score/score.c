@@ -4,19 +4,26 @@
 
 enum { BYTES_PER_POINT = 8, MAX_DEDUCTION = 20 };
 
+static double times_counted(const struct course *course, const struct trace *trace) {
+    return course->weights == WEIGHTS_MULTIPLY ? (double)trace->multiplicity : 1;
+}
+
 static void average_space(struct score *score, const struct course *course,
                           const struct suite *suite, const struct result *results) {
-    double utilization = 0, bound = 0;
+    double utilization = 0, bound = 0, weights = 0;
+    bool is_geometric = course->shape == GEOMETRIC_MEANS;
     for (size_t i = 0; i < suite->count; i++) {
         if (!suite->traces[i].scores_space || !results[i].valid)
             continue;
-        double share = results[i].utilization;
-        utilization += course->whole_percents ? floor(100 * share + 1e-9) / 100 : share;
-        bound += results[i].bound;
+        double share = results[i].utilization, weight = times_counted(course, &suite->traces[i]);
+        share = course->whole_percents ? floor(100 * share + 1e-9) / 100 : share;
+        utilization += weight * (is_geometric ? log(share) : share);
+        bound += weight * results[i].bound;
+        weights += weight;
         score->space_traces++;
     }
-    score->utilization = score->space_traces ? utilization / score->space_traces : NAN;
-    score->bound = score->space_traces ? bound / score->space_traces : NAN;
+    score->utilization = is_geometric ? exp(utilization / weights) : utilization / weights;
+    score->bound = bound / weights;
     if (course->whole_percents)
         score->utilization = floor(100 * score->utilization + 1e-9) / 100;
 }
@@ -38,15 +45,19 @@ static struct per_op scored_time(enum speed_by speed_by, const struct trace *tra
 /* Total ops over total time weighs each trace by its length; the harmonic mean weighs all alike. */
 static void average_speed(struct score *score, const struct rules *rules, const struct suite *suite,
                           const struct result *results) {
+    const struct formula *formula = &rules->course.formula;
     struct per_op sum = {0, 0};
-    double weights = 0, log_ratio = 0, spread = 0, spreads = 0;
+    double weights = 0, log_ratio = 0, log_share = 0, spread = 0, spreads = 0;
     for (size_t i = 0; i < suite->count; i++) {
         const struct trace *trace = &suite->traces[i];
         if (!trace->scores_speed || !results[i].valid)
             continue;
-        double weight = rules->course.mean == MEAN_HARMONIC ? 1 : trace->op_count;
+        double weight = rules->course.mean == MEAN_HARMONIC ? times_counted(&rules->course, trace)
+                                                            : trace->op_count;
         struct per_op time = scored_time(rules->speed_by, trace, &results[i]);
         sum = (struct per_op){sum.own + weight * time.own, sum.libc + weight * time.libc};
+        double full_kops = fmin(formula->speed.high, formula->reference.value / time.libc / 1000);
+        log_share += log(fmin(1, 1 / time.own / 1000 / full_kops));
         weights += weight;
         score->ops += trace->op_count;
         score->seconds += results[i].seconds;
@@ -57,6 +68,7 @@ static void average_speed(struct score *score, const struct rules *rules, const 
     }
     double count = score->speed_traces ? (double)score->speed_traces : NAN;
     score->vs_libc = exp(log_ratio / count);
+    score->speed_share = exp(log_share / count);
     score->spread = spreads > 0 ? spread / spreads : NAN;
     score->kops = weights / sum.own / 1000;
     score->libc_kops = weights / sum.libc / 1000;
@@ -71,18 +83,27 @@ struct range speed_range_of(const struct formula *formula, const struct score *s
     return (struct range){true, formula->speed.low * unit, formula->speed.high * unit, false};
 }
 
-/* fmax turns a figure that does not exist into 0. */
-static double ramp(double value, struct range range) {
+double ramp(double value, struct range range) {
     return fmin(1, fmax(0, (value - range.low) / (range.high - range.low)));
 }
 
-static struct points apply(const struct formula *formula, const struct score *score) {
-    if (score->errors || !formula->util.given)
+static bool is_below_floor(const struct formula *formula, const struct score *score) {
+    double unit = formula->speed.is_relative ? reference_kops(formula, score) : 1;
+    return score->utilization < formula->util_floor || score->kops < formula->speed_floor * unit;
+}
+
+static struct points apply(enum shape shape, const struct formula *formula,
+                           const struct score *score) {
+    if (score->errors || !formula->util.given || is_below_floor(formula, score))
         return (struct points){0, 0, 0};
-    double util = 100 * formula->util_weight * ramp(score->utilization, formula->util);
-    double speed =
-        100 * (1 - formula->util_weight) * ramp(score->kops, speed_range_of(formula, score));
-    return (struct points){util, speed, util + speed};
+    double weight = formula->util_weight, util = ramp(score->utilization, formula->util);
+    if (shape == SQUARE_TIMES_SPEED)
+        return (struct points){0, 0, fmax(0, util * util * score->kops / 100)};
+    if (shape == GEOMETRIC_MEANS)
+        return (struct points){
+            0, 0, fmax(0, 100 * pow(util, weight) * pow(score->speed_share, 1 - weight))};
+    double speed = 100 * (1 - weight) * ramp(score->kops, speed_range_of(formula, score));
+    return (struct points){100 * weight * util, speed, 100 * weight * util + speed};
 }
 
 static double deduction_for(const struct course *course, uint64_t global_bytes) {
@@ -100,12 +121,13 @@ struct score compute_score(const struct rules *rules, const struct suite *suite,
     score.errors = (unsigned)suite->count - score.correct;
     average_space(&score, course, suite, results);
     average_speed(&score, rules, suite, results);
-    score.final = apply(&course->formula, &score);
-    score.checkpoint = apply(&course->checkpoint, &score);
-    score.points = apply(formula_in_force(rules), &score);
+    score.final = apply(course->shape, &course->formula, &score);
+    score.checkpoint = apply(course->shape, &course->checkpoint, &score);
+    score.points = apply(course->shape, formula_in_force(rules), &score);
     score.deduction = deduction_for(course, global_bytes);
+    double above_offset = (score.points.index - course->offset) * 100 / (100 - course->offset);
     score.mark =
-        score.points.index < course->pass_mark ? 0 : fmax(0, score.points.index - score.deduction);
+        score.points.index < course->pass_mark ? 0 : fmax(0, above_offset - score.deduction);
     return score;
 }
 

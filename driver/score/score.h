@@ -18,13 +18,17 @@ struct score {
     double ops, seconds; /* in all, as measured */
     double vs_libc, spread;
     double kops, libc_kops; /* as scored */
-    struct points points;   /* by the formula in force, which is one of the next two */
+    double speed_share; /* the geometric mean, over traces, of the share of full marks for speed */
+    struct points points; /* by the formula in force, which is one of the next two */
     struct points final, checkpoint;
     double deduction, mark;
 };
 
 struct score compute_score(const struct rules *rules, const struct suite *suite,
                            const struct result *results, uint64_t global_bytes);
+
+/* A share from 0 to 1, and 0 for a figure that does not exist. */
+double ramp(double value, struct range range);
 
 /* A formula's reference speed and its range of speed, in Kops/s. */
 double reference_kops(const struct formula *formula, const struct score *score);

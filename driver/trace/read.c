@@ -98,6 +98,8 @@ static void apply_header(struct reader *reader) {
                               counted(reader->header_count, "number")));
     if (reader->header_count == HEADER_LINES && reader->header[0] <= MAX_WEIGHT)
         apply_cmu_header(reader);
+    else if (reader->header_count == HEADER_LINES)
+        reader->builder.trace.multiplicity = reader->header[3];
     else if (reader->header_count == 0)
         reader->builder.leniency =
             ends_with(reader->lines.path, ".script") ? DEAD_IS_NULL : UNKNOWN_IS_NULL;

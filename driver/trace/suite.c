@@ -56,6 +56,18 @@ static void add_file(struct suite *suite, const char *path, struct variation var
     protect_input(path);
     struct trace trace = load(path, variation);
     const char *reason = obstacle(&trace);
+    if (reason && variation.takes_giants && !trace.scores_space && !trace.scores_speed &&
+        is_file(path)) {
+        struct trace giant = trace_read(path, GIANT_SCALE);
+        if (giant.peak_at_16 < GIANT_HEAP) {
+            note("%s has a peak payload of %s, so its requests of 4 GiB and more are scaled down "
+                 "to between 6 and 8 GiB; it is checked and not timed",
+                 trace.name, human_bytes(trace.peak_payload));
+            trace_free(&trace);
+            trace = giant;
+            reason = NULL;
+        }
+    }
     if (reason && was_named)
         fatal("%s", reason);
     if (reason) {
@@ -98,8 +110,8 @@ static void ensure_something_scores(struct suite *suite) {
         speed |= suite->traces[i].scores_speed;
     }
     for (size_t i = 0; i < suite->count; i++) {
-        suite->traces[i].scores_space |= !space;
-        suite->traces[i].scores_speed |= !speed;
+        suite->traces[i].scores_space |= !space && !suite->traces[i].is_giant;
+        suite->traces[i].scores_speed |= !speed && !suite->traces[i].is_giant;
     }
 }
 
@@ -142,6 +154,15 @@ struct suite without_weights(struct suite suite) {
     suite.traces = memcpy(allocate(suite.count, sizeof *suite.traces), suite.traces,
                           suite.count * sizeof *suite.traces);
     for (size_t i = 0; i < suite.count; i++)
-        suite.traces[i].scores_space = suite.traces[i].scores_speed = true;
+        suite.traces[i].scores_space = suite.traces[i].scores_speed = !suite.traces[i].is_giant;
     return suite;
+}
+
+struct strings listed_in(const char *folder, const struct strings *names, struct strings *missing) {
+    struct strings paths = {0};
+    for (size_t i = 0; i < names->count; i++) {
+        const char *path = path_in(folder, names->items[i]);
+        add_string(is_file(path) ? &paths : missing, is_file(path) ? path : names->items[i]);
+    }
+    return paths;
 }

@@ -8,13 +8,15 @@
 struct suite {
     struct trace *traces;
     size_t count, capacity;
-    bool is_bundled; /* no trace was named */
+    bool is_bundled;    /* no trace was named */
+    const char *folder; /* if it is a course's own list, where that was found */
 };
 
 struct variation {
     double scale;
     bool reseeds; /* makes the bundled synthetic traces afresh */
     uint64_t seed;
+    bool takes_giants; /* scales an unscored trace down if no address space could hold it */
 };
 
 /* Each path is a file, a folder, or the name of a bundled trace. With none, it is all of those. */
@@ -22,6 +24,9 @@ struct suite suite_load(const struct strings *paths, struct variation variation)
 
 /* A copy in which every trace counts for both measures. */
 struct suite without_weights(struct suite suite);
+
+/* Those of `names` that lie in the folder, as paths. The others are added to `missing`. */
+struct strings listed_in(const char *folder, const struct strings *names, struct strings *missing);
 
 /* The bundled traces, in order, from traces/INDEX. */
 const struct listing *bundled_traces(void);

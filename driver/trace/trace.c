@@ -3,6 +3,7 @@
 #include "driver/base/files.h"
 #include "driver/base/message.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,7 +19,8 @@ struct slot {
 };
 
 struct trace_builder trace_begin(const char *path, double scale) {
-    struct trace trace = {base_name(path), path, true, true, .slot_count = 1};
+    struct trace trace = {base_name(path),      path,           true, true, 1,
+                          scale == GIANT_SCALE, .slot_count = 1};
     return (struct trace_builder){.trace = trace, .scale = scale};
 }
 
@@ -143,7 +145,17 @@ static op_t add_write(struct trace_builder *builder, struct request request) {
     return make_op(OP_WRITE, index, request.size < size ? request.size : size);
 }
 
+/* The last bits stay, so that the sizes are as odd as they were. */
+static uint64_t giant_scaled(uint64_t size) {
+    if (size >> 32 == 0)
+        return size;
+    uint64_t pages = (uint64_t)((3 + (log2((double)size) - 32) / 32) * (1 << 19));
+    return pages << 12 | (size & 0xfff);
+}
+
 static uint64_t scaled(uint64_t size, double scale) {
+    if (scale == GIANT_SCALE)
+        return giant_scaled(size);
     if (scale == 1 || size == 0)
         return size;
     double product = (double)size * scale + 0.5;
@@ -202,6 +214,8 @@ struct request trace_request(const struct trace *trace, uint32_t index) {
 }
 
 double trace_bound(const struct trace *trace, unsigned alignment) {
-    uint64_t least_heap = alignment == 16 ? trace->peak_at_16 : trace->peak_at_8;
+    uint64_t least_heap = alignment >= 16  ? trace->peak_at_16
+                          : alignment == 8 ? trace->peak_at_8
+                                           : trace->peak_payload;
     return least_heap ? (double)trace->peak_payload / (double)least_heap : 0;
 }

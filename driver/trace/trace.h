@@ -29,6 +29,8 @@ struct origin {
 struct trace {
     const char *name, *path;
     bool scores_space, scores_speed;
+    uint64_t multiplicity; /* the classic header's weight, which few courses use */
+    bool is_giant;         /* its sizes are beyond any address space, and were scaled down */
 
     op_t *ops; /* op_count of them, then cleanup_count frees of what is left */
     struct origin *origins;
@@ -72,5 +74,9 @@ double trace_bound(const struct trace *trace, unsigned alignment);
 
 /* read.c: any course's format, or an mtrace log. Every size is multiplied by `scale`. */
 struct trace trace_read(const char *path, double scale);
+
+/* In place of a scale: sizes of 4 GiB and more come to between 6 and 8 GiB, in the same order. */
+#define GIANT_SCALE (-1.0)
+static const uint64_t GIANT_HEAP = (uint64_t)100 << 40;
 
 #endif

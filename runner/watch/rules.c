@@ -19,8 +19,6 @@ enum {
     SIGNAL_STACK = 1 << 18,
 };
 
-extern char etext[], end[]; /* from the linker: all globals lie between them */
-
 struct watcher watcher;
 
 static bool is_hunting(void) {

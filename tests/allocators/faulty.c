@@ -71,6 +71,12 @@ int mm_init(void) {
 #elif defined(TABLE_FROM_MMAP)
     static void *table;
     table = table ? table : mmap(NULL, 1 << 20, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+#elif defined(NEEDS_OLD_HEAP)
+    static void **ring;
+    void **link = mem_sbrk(16);
+    if (ring)
+        *(void *volatile *)*ring = link;
+    ring = *link = link;
 #elif defined(EMPTIES_HEAP)
     mem_sbrk(1 << 20);
     mem_reset_brk();

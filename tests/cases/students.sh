@@ -22,9 +22,11 @@ cp out classic.out
 interface cmu2012 'cmu2012 rules' '\(util\) & '
 interface cmu2016 'cmu2016 rules.*16-byte' '^Average utilization'
 interface psu 'psu rules.*16-byte' '^Score: Checkpoint 1'
-interface vt 'classic rules.*16-byte' '^Member 2 :second member'
+interface vt 'vt rules.*16-byte' '^Member 2 :second member'
 interface cs107 'cs107 rules' 'successfully serviced 12 requests. \(payload/segment = 1724/[0-9]+\)' '^Utilization averaged [0-9]+%'
-interface mit "$(grep -o '^Utilization [0-9.]*%' classic.out)"
+interface mit 'mit rules' '^# GeometricMean'
+run --course classic --time 1 "$ODD/it's \"mm\".c" short-realloc
+expect "which has the figures of the same file under mm_ names" 0 "$(grep -o '^Utilization [0-9.]*%' classic.out)"
 interface old-style 'classic rules'
 check "nothing is written in the student's folder" [ "$(find "$ODD" -type f | wc -l)" -eq 2 ]
 

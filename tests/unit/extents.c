@@ -9,6 +9,11 @@ void *reserve(uint64_t bytes) {
     return calloc(1, (size_t)bytes);
 }
 
+_Noreturn void give_up(const char *reason) {
+    check(false, reason);
+    exit(1);
+}
+
 /* A wide unit makes the search climb through the bitmap's levels. */
 static bool agrees_with_arithmetic(size_t unit) {
     enum { UNITS = 12 };
@@ -27,7 +32,8 @@ static bool agrees_with_arithmetic(size_t unit) {
 }
 
 int main(void) {
-    extents_open(1 << 24);
+    check(agrees_with_arithmetic(8), "extents: in the tree that a giant heap has");
+    extents_open(1 << 24, 8);
     check(agrees_with_arithmetic(8), "extents: apart, touching, crossing, inside and around");
     check(agrees_with_arithmetic(1 << 20), "extents: the same, far apart");
     return 0;

@@ -37,14 +37,29 @@ static const struct example {
     /* 60 * .22 / .24 = 55; 10,000 / 14,545 = .6875, and 40 * .3875 / .6 = 25.83 */
     {"psu", false, 0, 1, 80.833,
      "Score: Checkpoint 1: 50 / 50, Checkpoint 2: 100 / 100, Final: 81 / 100\n"},
+    /* Below the floor of 0.01 R, which is 145 Kops/s, utilization earns nothing either. */
+    {"psu", false, 0, 100, 0, "Final: 0 / 100\n"},
+    /* 40 * .72 = 28.8; 60 * 10,000 / 58,500 = 10.26 */
+    {"rice", false, 0, 1, 39.056, "= 39/100\n"},
+    /* 60 * .11 / .24 = 27.5; 40 * 20,000 / 40,000 = 20; that is under the offset */
+    {"caltech", false, 0, 0.5, 0, "Score = 0/60\n"},
+    /* 27.5 + 40 = 67.5, and 7.5 of the 40 above the offset is 18.75% */
+    {"caltech", false, 0, 0.25, 18.75, "Score = 11/60\n"},
+    /* The first trace counts three times: U = .6875, T = 6,000, and (.0875 / .4)^2 * 60 = 2.871 */
+    {"ucla", false, 0, 1, 2.871,
+     "Score = (0.219 [scaled util])^2 * (6000.000 [avg Kops]) / 100 = 3/100\n"},
+    /* U = sqrt(.655 * .785) = .71706; 5,000 / 22,000 and 15,000 / 55,000 give .24896; sqrt of their
+       product */
+    {"mit", false, 0, 1, 42.252, "GeometricMean(71.70"},
     /* 65 and 78 whole percent, whose mean is cut to 71 */
     {"cs107", false, 0, 1, 71, "Utilization averaged 71%\n"},
 };
 
 static bool scores_as(const struct example *example) {
-    struct trace traces[] = {{.scores_space = true, .scores_speed = true, .op_count = 1000000},
-                             {.scores_space = true, .scores_speed = true, .op_count = 3000000},
-                             {.op_count = 10}};
+    struct trace traces[] = {
+        {.scores_space = true, .scores_speed = true, .multiplicity = 3, .op_count = 1000000},
+        {.scores_space = true, .scores_speed = true, .multiplicity = 1, .op_count = 3000000},
+        {.op_count = 10}};
     struct result results[] = {
         {.valid = true,
          .utilization = 0.655,
