@@ -16,9 +16,9 @@ LIBRARIES := -lm -lrt -ldl -lpthread
 # The debugger's hooks hand their own frames on, which a tail call would have given up.
 RUNNER_FLAGS := -std=c11 -D_XOPEN_SOURCE=700 -O2 -fPIC -fno-semantic-interposition -fvisibility=hidden \
 	-fno-optimize-sibling-calls
-SHARED_SOURCES := memlib.c platform/linux.c courses/imports.c courses/list.c
+SHARED_SOURCES := memlib.c platform/linux.c memory/system.c courses/growth.c courses/imports.c courses/list.c
 RUNNER_SOURCES := $(SHARED_SOURCES) heapfile/heapfile.c \
-	$(filter-out runner/reference.c runner/libc.c,$(sort $(wildcard runner/*.c runner/*/*.c)))
+	$(filter-out runner/reference.c runner/libc.c runner/library.c,$(sort $(wildcard runner/*.c runner/*/*.c)))
 HOST_SOURCES := $(SHARED_SOURCES) runner/calls.c preload/host.c preload/entry.c
 RECORDER_SOURCES := platform/linux.c preload/recorder.c preload/entry.c
 DRIVER_SOURCES := mdriver.c platform/linux.c courses/course.c courses/dialect.c courses/interface.c $(sort $(wildcard driver/*/*.c))
@@ -31,7 +31,7 @@ FOUND := $(patsubst mm-%.c,%,$(shell grep -lE '^.include "(heap/|mm-)' /dev/null
 LESSONS := implicit implicit-next implicit-best implicit-worst explicit segregated pool tree buddy binned
 REFERENCES := $(filter $(FOUND),$(LESSONS)) $(filter-out $(LESSONS),$(FOUND))
 RUNNERS := $(foreach name,$(REFERENCES) libc,build/runners/$(name)-8 build/runners/$(name)-16)
-PRODUCTS := build/allocators.txt build/librunner.a build/libhost.a build/recorder.so $(RUNNERS)
+PRODUCTS := build/allocators.txt build/librunner.a build/libhost.a build/recorder.so build/library-runner $(RUNNERS)
 
 .PHONY: all plot clean FORCE
 .DELETE_ON_ERROR:
@@ -65,6 +65,9 @@ build/librunner.a build/libhost.a:
 
 build/recorder.so: $(RECORDER_SOURCES:%.c=build/runner/%.o)
 	@$(CC) -shared -Wl,-z,now -o $@ $^ -Wl,--as-needed $(LIBRARIES)
+
+build/library-runner: build/runner/runner/library.o build/librunner.a
+	@$(CC) -o $@ $^ -Wl,--as-needed $(LIBRARIES)
 
 define runners_at
 build/runners/libc-$1: build/runner/runner/libc.o build/librunner.a

@@ -2,20 +2,11 @@
 # Utilization, and speed over glibc's, of every reference and of the peers that are installed.
 set -eu
 
-# peer NAME LIBRARY PREFIX. libc comes first on the line, so that it keeps the name malloc.
 peers=""
-peer() {
-    if $CC -O2 -I"$ROOT" -DPEER="\"lib$2.so\"" -DPREFIX="\"$3\"" "$ROOT/bench/peer.c" "$ROOT/build/librunner.a" \
-        -Wl,--no-as-needed -lc -l"$2" -o "$ROOT/build/runners/$1-8" 2>/dev/null; then
-        cp "$ROOT/build/runners/$1-8" "$ROOT/build/runners/$1-16"
-        peers="$peers $1"
-    else
-        echo "$1 is not installed"
-    fi
-}
-peer mimalloc mimalloc mi_
-peer jemalloc jemalloc ""
-peer tcmalloc tcmalloc_minimal tc_
+for name in mimalloc jemalloc tcmalloc_minimal; do
+    path=$($CC -print-file-name="lib$name.so")
+    if [ -f "$path" ]; then peers="$peers $path"; else echo "$name is not installed"; fi
+done
 
 # Like libc, they keep their pages.
 export MALLOC_CONF=dirty_decay_ms:-1,muzzy_decay_ms:-1 TCMALLOC_RELEASE_RATE=0
@@ -64,5 +55,5 @@ echo "Utilization and speed over glibc's (classic at 8 bytes, the rest at 16)"
 printf '%-14s' "" && for_each_suite title && echo
 printf '%-14s' bound && for_each_suite bound && echo
 for name in ${ALLOCATORS:-$(sed 's/ .*//' "$ROOT/build/allocators.txt")} $peers; do
-    printf '%-14s' "$name" && for_each_suite cell "$name" && echo
+    printf '%-14.14s' "${name##*/}" && for_each_suite cell "$name" && echo
 done

@@ -100,12 +100,17 @@ const struct course COURSES[] = {
      &CLASSIC, "Score = ({util_share.3} [scaled util])^2 * ({kops.3} [avg Kops]) / 100 = {index}/100\n", AUTOLAB_LINE,
      .shape = SQUARE_TIMES_SPEED, .mean = MEAN_HARMONIC, .weights = WEIGHTS_MULTIPLY, .least_bytes = 64 << 10, TEXTBOOK_CHECKS,
      .declarations = "team_t void mm_checkheap(int);", .signs = {"char id1[16]"}},
+    {"utah", 16, 1024 * MIB, {0.30, {true, 0, 1}, {true, 0, 7500}, .running_weight = 0.30}, &CLASSIC,
+     "Perf index = {util_points} (util) + {running_points} (util_i) + {speed_points} (thru) = {index}/100\n",
+     AUTOLAB_LINE, .weights = WEIGHTS_IGNORED, TEXTBOOK_CHECKS, .signs = {"UTIL_I_WEIGHT"}},
     {"uw", 8, 20 * MIB, TEXTBOOK(0.60, 1800), .signs = {"mm_garbage_collect"}},
     {"vt", 16, 1024 * MIB, TEXTBOOK(0.60, 29000), .declarations = "team_t", .signs = {"USE_CLOCK"}},
     {"washu", 16, 100 * MIB, {0.50, {true, 0.55, 0.75}, {true, 12000, 16000}},
      &CMU_2016, AVERAGE_LINES FINE_INDEX_LINE, AUTOLAB_LINE, AVERAGE_LINES "Checkpoint " FINE_INDEX_LINE, NEWER_CMU,
      .checkpoint = {0.20, {true, 0.55, 0.58}, {true, 12000, 16000}}, .mean = MEAN_HARMONIC,
      .signs = {"MAX_DENSE_HEAP", "MAX_THROUGHPUT"}},
+    /* For the assignments that have no formula of their own. */
+    {"plain", 1, 4096 * MIB, TEXTBOOK(0.60, 600), .declarations = "team_t"},
     {0},
 };
 
@@ -115,6 +120,7 @@ const struct config_macro CONFIG_MACROS[] = {
     /* This one belongs to the textbook's formula, whose ramps start at 0. */
     {"AVG_LIBC_THRUPUT", AT(formula.speed.high), 1e-3}, {"AVG_LIBC_THRUPUT", AT(formula.speed.low), 0},
     {"UTIL_WEIGHT", AT(formula.util_weight), 1}, {"UTIL_WEIGHT", AT(checkpoint.util_weight), 1},
+    {"UTIL_I_WEIGHT", AT(formula.running_weight), 1},
     {"UTIL_WEIGHT_CHECKPOINT", AT(checkpoint.util_weight), 1},
     {"MIN_SPACE", AT(formula.util.low), 1}, {"MIN_SPACE_CHECKPOINT", AT(checkpoint.util.low), 1},
     {"MAX_SPACE", AT(formula.util.high), 1}, {"MAX_SPACE_CHECKPOINT", AT(checkpoint.util.high), 1},

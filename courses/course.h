@@ -24,6 +24,7 @@ struct formula {
     struct range util, speed;
     struct speed reference;         /* that of the course's reference program */
     double util_floor, speed_floor; /* below either, in its range's unit, there are no points */
+    double running_weight; /* of the utilization as it is after each request, which Utah scores */
 };
 
 enum shape {

@@ -26,6 +26,7 @@ const struct dialect DIALECTS[] = {
     {"void mm_checkheap(int", CHECKER_THAT_STOPS("int line", "line"), {PRIVATE_CHECKER}},
     {"void mm_checkheap(void", CHECKER_THAT_STOPS("void", "0"), {PRIVATE_CHECKER}},
     {"int mm_checkheap(int", "\nint mm_checkheap(int line) {\n    return heap_is_valid(line) ? 0 : -1;\n}\n", {PRIVATE_CHECKER}},
+    {"block_t", "", {{"block_t", "chunk_t"}, {"struct block ", "struct chunk "}}},
     {"mm_sbrk", "", {{"mem_sbrk", "mm_sbrk"}, {"mem_heap", "mm_heap"}}},
     {"myinit", "\nbool myinit(void *start, size_t size) {\n    segment_start = segment_break = start;\n"
                "    segment_end = segment_start + size;\n    return start_heap() == 0;\n}\n\n"

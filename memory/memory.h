@@ -1,5 +1,6 @@
 /* The memory that an allocator works in, as its host sees it. memlib.h is the allocator's side, and
- * memlib.c implements both. Every kind but the last lies in one reserved range. */
+ * memlib.c implements both. Every kind but the last lies in one reserved range. The part that
+ * only MEMORY_SYSTEM has is in system.h. */
 #ifndef MEMORY_MEMORY_H
 #define MEMORY_MEMORY_H
 
@@ -9,10 +10,12 @@
 
 /* Mapped on both sides of the range, because courses let an allocator stray a little. */
 enum { MEMORY_SLACK = 64 * 1024 };
+enum { MEMORY_PAGE = 4096 }; /* the unit of a mapping, whatever the machine's is */
 
 enum memory_kind {
     MEMORY_BREAK,   /* it grows at its end */
     MEMORY_SEGMENT, /* all of it is handed over at the start, and only payloads show what is used */
+    MEMORY_SYSTEM,  /* as from the kernel: a break that can shrink, and mapped pages, all zeroed */
     MEMORY_FOREIGN, /* the allocator gets its own, as libc does */
 };
 
@@ -24,6 +27,11 @@ struct memory_terms {
 
     /* If set, has the last word before the break moves: a heap in a file makes room here. */
     bool (*before_growth)(size_t new_size);
+    void (*before_release)(uintptr_t address, size_t size);
+
+    void *address; /* where it must lie, or NULL */
+    bool is_array; /* and that is an array of the allocator's, so nothing is reserved or zeroed */
+    size_t page_size; /* by which a course's own function grows it */
 };
 
 /* How the allocator's calls for more have gone. */
@@ -43,7 +51,10 @@ void memory_clear(void);
 
 char *memory_start(void);
 size_t memory_limit(void);
-size_t memory_extent(void); /* from the start to the end of what the allocator holds now */
+size_t memory_span(void); /* of the whole range */
+const struct memory_terms *memory_terms(void);
+size_t memory_extent(void); /* from the start to the break */
+size_t memory_held(void);   /* that, and the mapped pages */
 struct memory_calls memory_calls(void);
 
 /* Whether the allocator holds all of these bytes. */
@@ -54,5 +65,8 @@ bool memory_contains(uintptr_t address, size_t size);
 size_t memory_peak(void);
 size_t memory_charged(void);
 void memory_note_payload(uintptr_t address, size_t size);
+
+/* The bytes of the pages that have been touched. */
+size_t memory_footprint(void);
 
 #endif

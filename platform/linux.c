@@ -11,6 +11,7 @@
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -52,16 +53,58 @@ static void zero_pages(char *start, size_t count, size_t page, const unsigned ch
     }
 }
 
+enum { PAGES_AT_ONCE = 4096, FEW_BYTES = 128 << 10 };
+
+static size_t look_at_pages(char *start, size_t pages, unsigned char resident[PAGES_AT_ONCE]) {
+    size_t count = pages < PAGES_AT_ONCE ? pages : PAGES_AT_ONCE;
+    memset(resident, 0, count);
+    mincore(start, count * (size_t)sysconf(_SC_PAGESIZE), resident);
+    return count;
+}
+
 void platform_zero(void *start, size_t bytes) {
-    unsigned char resident[4096];
-    size_t page = (size_t)sysconf(_SC_PAGESIZE), pages = bytes / page;
-    for (size_t done = 0, count; done < pages; done += count) {
-        count = pages - done < sizeof resident ? pages - done : sizeof resident;
-        memset(resident, 0, count);
-        mincore((char *)start + done * page, count * page, resident);
-        zero_pages((char *)start + done * page, count, page, resident);
+    unsigned char resident[PAGES_AT_ONCE];
+    size_t page = bytes <= FEW_BYTES ? 1 : (size_t)sysconf(_SC_PAGESIZE);
+    size_t head = bytes <= FEW_BYTES ? bytes : -(uintptr_t)start % page;
+    char *at = (char *)memset(start, 0, head) + head, *end = (char *)start + bytes;
+    for (size_t count; (size_t)(end - at) >= page; at += count * page) {
+        count = look_at_pages(at, (size_t)(end - at) / page, resident);
+        zero_pages(at, count, page, resident);
     }
-    memset((char *)start + pages * page, 0, bytes % page);
+    memset(at, 0, (size_t)(end - at));
+}
+
+size_t platform_resident(void *start, size_t bytes) {
+    unsigned char resident[PAGES_AT_ONCE];
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), touched = 0;
+    char *at = (char *)start - (uintptr_t)start % page, *end = (char *)start + bytes;
+    for (size_t count; at < end; at += count * page) {
+        count = look_at_pages(at, ((size_t)(end - at) + page - 1) / page, resident);
+        for (size_t i = 0; i < count; i++)
+            touched += resident[i] & 1;
+    }
+    return touched * page;
+}
+
+/* This file is exact, where those that count resident pages as they come are not. */
+size_t platform_private_bytes(void) {
+    char text[2048] = "";
+    int fd = open("/proc/self/smaps_rollup", O_RDONLY | O_CLOEXEC);
+    const char *line = read(fd, text, sizeof text - 1) > 0 ? strstr(text, "\nAnonymous:") : NULL;
+    close(fd);
+    return line ? 1024 * (size_t)strtoul(line + strlen("\nAnonymous:"), NULL, 10) : 0;
+}
+
+static void (*function_in(void *library, const char *name))(void) {
+    void *address = dlsym(library, name);
+    void (*function)(void);
+    memcpy(&function, &address, sizeof function);
+    return function;
+}
+
+void (*platform_library_function(const char *library, const char *name))(void) {
+    void *handle = dlopen(library ? library : "libc.so.6", RTLD_LAZY | RTLD_NOLOAD);
+    return handle ? function_in(handle, name) : NULL;
 }
 
 size_t platform_usable_size(void *block) {
@@ -102,10 +145,7 @@ unsigned platform_core_count(void) {
 }
 
 void (*platform_next_function(const char *name))(void) {
-    void *address = dlsym(RTLD_NEXT, name);
-    void (*function)(void);
-    memcpy(&function, &address, sizeof function);
-    return function;
+    return function_in(RTLD_NEXT, name);
 }
 
 void platform_die_with_parent(int signal) {
@@ -114,8 +154,10 @@ void platform_die_with_parent(int signal) {
 
 void platform_keep_libc_warm(void) {
 #ifdef M_TRIM_THRESHOLD /* musl has no such settings */
-    mallopt(M_TRIM_THRESHOLD, INT_MAX);
-    mallopt(M_MMAP_MAX, 0);
+    /* A preloaded allocator may have a mallopt of its own. */
+    int (*set)(int, int) = (int (*)(int, int))platform_library_function(NULL, "mallopt");
+    (set ? set : mallopt)(M_TRIM_THRESHOLD, INT_MAX);
+    (set ? set : mallopt)(M_MMAP_MAX, 0);
 #endif
 }
 

@@ -16,9 +16,17 @@ void *platform_reserve_unshared(size_t bytes);
 /* Has pages mapped in one go, which is cheaper than a fault on each. Only a hint. */
 void platform_map_pages(void *start, size_t bytes);
 
-/* Zeroes reserved memory from the start of a page on. Pages that were never touched stay free of
+/* Zeroes private memory. Pages that were never touched stay free of
  * cost, and the others stay mapped. */
 void platform_zero(void *start, size_t bytes);
+
+/* The bytes of the pages of this range that have been touched; and of all that are this process's
+ * alone, or 0 if that cannot be read. */
+size_t platform_resident(void *start, size_t bytes);
+size_t platform_private_bytes(void);
+
+/* A function of a shared library that is loaded, or with NULL for that, of libc; or NULL. */
+void (*platform_library_function(const char *library, const char *name))(void);
 
 /* The size of a block from libc's malloc. */
 size_t platform_usable_size(void *block);

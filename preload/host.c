@@ -46,8 +46,9 @@ void backend_start(struct board *board, struct process_entry *entry, uint64_t nu
     self = entry;
     if (!forked) {
         size_t limit = (size_t)(board && board->heap_limit ? board->heap_limit : USUAL_HEAP_LIMIT);
-        records = platform_reserve(NULL, (limit / PROGRAM_ALIGNMENT + 1) * sizeof *records);
-        if (!records || !memory_open(terms_for(allocator, limit)))
+        if (!memory_open(terms_for(allocator, limit)) ||
+            !(records = platform_reserve(NULL, (memory_span() / PROGRAM_ALIGNMENT + 2) *
+                                                   sizeof *records)))
             stop("the heap cannot be mapped; try a lower --heap-limit");
         if (!call_init(allocator))
             stop("mm_init failed");
@@ -66,8 +67,8 @@ static size_t offset_of(const void *payload) {
 
 /* NULL for memory that is not ours: the loader allocates a little before we are in place. */
 static struct record *record_of(const void *payload) {
-    return offset_of(payload) < memory_limit() ? &records[offset_of(payload) / PROGRAM_ALIGNMENT]
-                                               : NULL;
+    return offset_of(payload) < memory_span() ? &records[offset_of(payload) / PROGRAM_ALIGNMENT]
+                                              : NULL;
 }
 
 static size_t padded(size_t size, size_t alignment) {

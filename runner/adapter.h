@@ -26,7 +26,7 @@
 
 static long mdriver_alignment(void) {
 #if defined(ALIGNMENT) || defined(MDRIVER_HAS_ALIGNMENT)
-    if (ALIGNMENT >= 16)
+    if (MDRIVER_USUAL_ALIGNMENT >= 8 && ALIGNMENT >= 16)
         return 16;
 #endif
     return MDRIVER_USUAL_ALIGNMENT;
@@ -34,7 +34,7 @@ static long mdriver_alignment(void) {
 
 /* clang-format off */
 const struct mdriver_allocator mdriver_allocator = {
-    {(mdriver_function *)MDRIVER_INIT, MDRIVER_RESULT(MDRIVER_INIT)},
+    {(mdriver_function *)MDRIVER_INIT, MDRIVER_RESULT(MDRIVER_OWN_INIT)},
     (void *)MDRIVER_MALLOC, (void *)MDRIVER_FREE, (void *)MDRIVER_REALLOC, (void *)MDRIVER_CALLOC,
     {MDRIVER_IS_CHECKER(MDRIVER_CHECKER) ? (mdriver_function *)MDRIVER_CHECKER : 0, MDRIVER_RESULT(MDRIVER_CHECKER)},
     _Generic(&MDRIVER_WALK, void (*)(mdriver_visitor *): MDRIVER_WALK, default: 0),
@@ -44,6 +44,6 @@ const struct mdriver_allocator mdriver_allocator = {
 #else
     0, 0,
 #endif
-    mdriver_alignment, MDRIVER_MEMORY, MDRIVER_SBRK_FAILS_WITH_NULL,
+    mdriver_alignment, MDRIVER_TERMS,
 };
 /* clang-format on */

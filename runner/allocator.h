@@ -30,7 +30,9 @@ struct mdriver_allocator {
     __SIZE_TYPE__ team_words;
     long (*alignment)(void); /* that it aims for */
     int memory;              /* enum memory_kind */
-    _Bool sbrk_fails_with_null;
+    _Bool sbrk_fails_with_null, is_standalone;
+    void *address; /* as in courses/interface.h */
+    __SIZE_TYPE__ page_size;
 };
 
 /* The heap, for an allocator that is handed it. */

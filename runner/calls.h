@@ -14,6 +14,10 @@ static inline bool is_foreign(const struct mdriver_allocator *allocator) {
 /* The terms of a heap that suits the allocator. */
 struct memory_terms terms_for(const struct mdriver_allocator *allocator, size_t limit);
 
+/* Gives a standalone allocator zeroed memory, and its globals as they were when the program
+ * started. */
+void refresh(const struct mdriver_allocator *allocator);
+
 /* Empties the heap and starts the allocator on it. */
 bool call_init(const struct mdriver_allocator *allocator);
 

@@ -10,13 +10,12 @@
 #include <string.h>
 
 enum {
-    PAST_BREAK_WINDOW = 128, /* a first stray write lands this close to the break */
-    EAGER_COMPARE = 4096,    /* a block that realloc leaves in place is compared this far at once */
+    EAGER_COMPARE = 4096, /* a block that realloc leaves in place is compared this far at once */
 };
 
 static const struct mdriver_allocator *const allocator = &mdriver_allocator;
 static int checker_approval = 1;
-static uint64_t checker_thinning = 1;
+static uint64_t checker_thinning = 1, live_bytes;
 
 static void *pointer_of(const struct live_block *block) {
     return (void *)(uintptr_t)block->address;
@@ -65,6 +64,16 @@ static void expect_well_placed(const struct live_block *block) {
         reject(FAULT_OVERLAP, block);
 }
 
+void expect_no_payload_in(uintptr_t address, size_t size) {
+    size_t misfit = (size_t)(-address & (job->task.alignment - 1));
+    if (job->progress.phase != PHASE_CALL || size <= misfit ||
+        !extents_overlap(address + misfit - (uintptr_t)memory_start(), size - misfit))
+        return;
+    job->outcome.fault.block = block_overlapping(address, size);
+    watch_blame_caller();
+    reject(FAULT_RELEASED, &(struct live_block){address, size});
+}
+
 static void expect_intact(const struct live_block *block, uint64_t from, uint64_t to,
                           enum fault_kind kind) {
     if (job->task.skip_payloads ||
@@ -105,13 +114,16 @@ static void expect_excuse_for_null(uint64_t size) {
 static void track(const struct live_block *block) {
     if (!is_tracked(block))
         return;
+    live_bytes += block->size;
     extents_add(offset_of(block), (size_t)block->size);
     memory_note_payload((uintptr_t)block->address, (size_t)block->size);
 }
 
 static void untrack(struct live_block *block) {
-    if (is_tracked(block))
+    if (is_tracked(block)) {
+        live_bytes -= block->size;
         extents_remove(offset_of(block), (size_t)block->size);
+    }
     *block = (struct live_block){0};
 }
 
@@ -168,11 +180,23 @@ static void expect_preserved(const struct live_block *old, uint64_t address, uin
     }
 }
 
+/* What a program does without realloc: it takes a new block, copies, and frees the old one. */
+static void check_move(struct live_block *slot, op_t op, uint32_t index) {
+    struct live_block fresh = {0};
+    if (op_size(op) > 0)
+        check_malloc(&fresh, op, index);
+    if (op_size(op) > 0 && !fresh.address)
+        return;
+    struct live_block old = *slot;
+    *slot = fresh;
+    watch_call();
+    if (old.address)
+        check_free(&old, op);
+}
+
 static void check_realloc(struct live_block *slot, op_t op, uint32_t index) {
     struct live_block old = *slot;
     uint64_t size = op_size(op), kept = size < old.size ? size : old.size;
-    if (!allocator->realloc)
-        fail(FAULT_MISSING_CALL);
     expect_intact(&old, old.size <= EAGER_COMPARE ? 0 : kept, old.size, FAULT_GARBLED);
     untrack(slot);
     watch_release(&old, true);
@@ -235,29 +259,14 @@ static bool checker_is_due(uint64_t index) {
             index + 1 == task->op_count);
 }
 
-static void look_past_break(uint64_t index) {
-    static const char zeros[PAST_BREAK_WINDOW];
-    if (job->outcome.past_break_op || job->progress.pass > 0 || job->task.watch ||
-        memory_peak() != memory_extent())
-        return;
-    if (memcmp(memory_start() + memory_extent(), zeros, sizeof zeros) != 0)
-        job->outcome.past_break_op = index + 1;
-}
-
 static void after_request(const struct live_block *slot, uint64_t index) {
-    look_past_break(index);
-    if (job->task.keeps_placements) {
-        struct placement *placements = job_appendix(job, &job->task);
-        placements[index] = (struct placement){offset_of(slot), memory_charged()};
-    }
+    measure_request(slot, index, live_bytes);
     bool calibrates = index == 0 && job->task.checker_period && checker_needs_calibrating();
     if (calibrates || checker_is_due(index)) {
         run_checker(calibrates);
         if (job->task.thins_checker)
             thin_checker();
     }
-    if (index == job->task.walk_after && allocator->walk)
-        total_heap_walk();
 }
 
 /* A place for gdb to stop. */
@@ -278,6 +287,7 @@ static void begin_call(uint64_t index) {
 
 static void start_allocator(void) {
     watch_new_heap();
+    measure_start();
     begin_call(NO_OP);
     bool started = call_init(allocator);
     watch_return();
@@ -298,12 +308,11 @@ static void verify_live_blocks(void) {
 
 static void finish_pass(void) {
     verify_live_blocks();
-    job->outcome.heap_size = memory_charged();
-    job->outcome.sbrk_calls = memory_calls().count;
+    measure_end();
     watch_end_of_pass();
     for (uint64_t slot = 1; slot < job->task.slot_count; slot++) {
         struct live_block *block = &job_blocks(job)[slot];
-        if (is_foreign(allocator))
+        if (is_foreign(allocator) && block->address)
             allocator->free(pointer_of(block));
         untrack(block);
     }
@@ -341,7 +350,7 @@ static void prefetch_ahead_of(uint64_t index) {
 
 void replay_checked(void) {
     if (job->progress.pass == 0)
-        extents_open(memory_limit(), (size_t)job->task.alignment);
+        extents_open(memory_span(), (size_t)job->task.alignment);
     uint64_t first_op = 0;
     if (job->progress.phase == PHASE_RESTART)
         first_op = resume_allocator();
@@ -357,7 +366,7 @@ void replay_checked(void) {
         else if (op_kind(op) == OP_FREE)
             check_free(slot, op);
         else if (op_kind(op) != OP_WRITE)
-            check_realloc(slot, op, (uint32_t)index);
+            (allocator->realloc ? check_realloc : check_move)(slot, op, (uint32_t)index);
         after_request(slot, index);
         die_if_due(index);
     }

@@ -1,6 +1,7 @@
 /* runner [OPS JOB]: does the job in shared memory. The two files are for running it under gdb. */
 #include "heapfile/heapfile.h"
 #include "memory/memory.h"
+#include "memory/system.h"
 #include "platform/platform.h"
 #include "runner/allocator.h"
 #include "runner/calls.h"
@@ -71,6 +72,7 @@ static void state_facts(struct facts *facts) {
         .pointer_bits = 8 * sizeof(void *),
         .alignment = allocator->alignment ? (uint64_t)allocator->alignment() : 0,
         .is_foreign = is_foreign(allocator),
+        .is_standalone = allocator->is_standalone,
         .has_realloc = allocator->realloc != NULL,
         .has_calloc = allocator->calloc != NULL,
         .has_checker = allocator->checker.function != NULL,
@@ -87,7 +89,9 @@ static void state_facts(struct facts *facts) {
 static void open_heap(const struct task *task) {
     struct memory_terms terms = terms_for(&mdriver_allocator, (size_t)task->heap_limit);
     terms.refuse_from = task->refuse_sbrk_from;
-    terms.before_growth = task->watch == WATCH_FAULTS ? watch_before_growth : NULL;
+    if (task->watch == WATCH_FAULTS && !mdriver_allocator.is_standalone)
+        terms.before_growth = watch_before_growth;
+    terms.before_release = expect_no_payload_in;
     const char *problem = NULL;
     if (task->restart_period)
         problem = mem_attach_file(task->heap_file, (unsigned)task->alignment, terms.limit);
@@ -96,6 +100,7 @@ static void open_heap(const struct task *task) {
     if (problem)
         give_up(problem);
     job->outcome.heap_start = (uintptr_t)memory_start();
+    job->outcome.heap_span = memory_span();
 }
 
 /* After one replay the allocator has said it all. */
@@ -114,7 +119,10 @@ static uint64_t check_passes(const struct task *task, int null_fd) {
             silence(null_fd);
         job->progress.pass = pass;
         start = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+        refresh(&mdriver_allocator);
+        system_protect_unmapped(true);
         replay_checked();
+        system_protect_unmapped(false);
     }
     return clock_ns(CLOCK_THREAD_CPUTIME_ID) - start;
 }

@@ -12,7 +12,16 @@
 
 typedef uint64_t op_t;
 
-enum op_kind { OP_MALLOC, OP_FREE, OP_REALLOC, OP_REALLOC_NULL, OP_CALLOC, OP_WRITE, OP_END };
+enum op_kind {
+    OP_MALLOC,
+    OP_FREE,
+    OP_REALLOC,
+    OP_REALLOC_NULL,
+    OP_CALLOC,
+    OP_WRITE,
+    OP_END,
+    OP_MOVE /* stands in for OP_REALLOC where there is no realloc to time */
+};
 enum { OP_KIND_BITS = 3, OP_SLOT_BITS = 24, OP_SIZE_SHIFT = OP_KIND_BITS + OP_SLOT_BITS };
 enum { MAX_SLOTS = 1 << OP_SLOT_BITS };
 static const uint64_t MAX_OP_SIZE = ((uint64_t)1 << (63 - OP_SIZE_SHIFT)) - 1;

@@ -17,7 +17,8 @@ static const uint64_t NO_OP = INT32_MAX; /* mm_init, where an op's index is expe
 
 struct task {
     uint64_t op_count; /* then come OP_END, frees of what the trace leaves allocated, and OP_END */
-    uint64_t cleanup_count, slot_count, peak_payload;
+    uint64_t cleanup_count, slot_count, peak_payload, peak_op;
+    uint64_t measures_footprint;
     uint64_t alignment, heap_limit;
     uint64_t passes;         /* checked replays; 0 only asks for the facts */
     uint64_t skip_payloads;  /* do not fill and compare them */
@@ -68,7 +69,7 @@ enum fault_kind {
     FAULT_NOT_ZEROED,
     FAULT_TOO_SMALL,
     FAULT_NOT_NULL,
-    FAULT_MISSING_CALL,
+    FAULT_RELEASED,
     FAULT_CHECKER,
     FAULT_UNSTEADY,
     FAULT_RESUME,
@@ -142,7 +143,7 @@ struct evidence {
 };
 
 struct facts {
-    uint64_t pointer_bits, alignment, is_foreign;
+    uint64_t pointer_bits, alignment, is_foreign, is_standalone;
     uint64_t has_realloc, has_calloc, has_checker, has_walk, has_resume, has_team;
     char team[5][TEXT_SIZE / 4];
 };
@@ -172,7 +173,9 @@ struct outcome {
     struct fault fault;
     struct evidence evidence;
     struct walk_totals walk;
-    uint64_t heap_start, heap_size, sbrk_calls;
+    uint64_t heap_start, heap_span, heap_size, footprint, sbrk_calls;
+    double
+        log_utilization; /* summed over the ops, as it is after each; of a standalone allocator */
     uint64_t sbrk_refused, refused_increment;
     uint64_t past_break_op; /* 1 + the first op after which a byte past the break had changed */
     uint64_t side_bytes;    /* the most that it held at once from libc or the system */

@@ -30,6 +30,13 @@ uint64_t clock_ns(clockid_t clock);
 void replay_checked(void);
 struct live_block block_overlapping(uint64_t address, uint64_t size);
 
+void expect_no_payload_in(uintptr_t address, size_t size); /* which is being given back */
+
+/* measure.c: what the checked replay notes beside its checks. */
+void measure_start(void);
+void measure_request(const struct live_block *slot, uint64_t index, uint64_t live_bytes);
+void measure_end(void);
+
 /* timing.c: replays it bare, in turn with libc. A checked replay took `checked_ns`. */
 void replay_timed(uint64_t checked_ns);
 

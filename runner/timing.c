@@ -23,8 +23,12 @@ static const uint64_t SHORT_REPLAY_NS = 2000000;
 /* One that is longer than this evens out its own noise, and is not worth repeating. */
 static const uint64_t LONG_REPLAY_NS = 100000000;
 
-static const struct mdriver_allocator libc = {
+static struct mdriver_allocator libc = {
     .malloc = malloc, .free = free, .realloc = realloc, .calloc = calloc, .memory = MEMORY_FOREIGN};
+
+/* For an allocator without realloc: its ops, and how much each move among them copies. */
+static const op_t *own_ops;
+static size_t *move_sizes;
 
 static void **slots;
 static size_t checked_peak;
@@ -48,11 +52,23 @@ static void write_through(unsigned char *bytes, size_t size) {
         bytes[i] = (unsigned char)(bytes[i - 1] + 1);
 }
 
-static void replay_rare(const struct mdriver_allocator *allocator, op_t op) {
+static void *move(const struct mdriver_allocator *allocator, void *old, size_t kept, size_t size) {
+    void *moved = size ? allocator->malloc(size) : NULL;
+    if (moved && old)
+        memcpy(moved, old, kept);
+    if (old)
+        allocator->free(old);
+    return moved;
+}
+
+static void replay_rare(const struct mdriver_allocator *allocator, const op_t *at) {
+    op_t op = *at;
     void **slot = &slots[op_slot(op)];
     size_t size = (size_t)op_size(op);
-    if (op_kind(op) == OP_REALLOC_NULL)
-        *slot = allocator->realloc(NULL, size);
+    if (op_kind(op) == OP_MOVE)
+        *slot = move(allocator, *slot, move_sizes[at - own_ops], size);
+    else if (op_kind(op) == OP_REALLOC_NULL)
+        *slot = allocator->realloc ? allocator->realloc(NULL, size) : allocator->malloc(size);
     else if (op_kind(op) == OP_CALLOC)
         *slot = allocator->calloc ? call_calloc(allocator, size) : allocator->malloc(size);
     else
@@ -77,7 +93,7 @@ replay_bare(const struct mdriver_allocator *allocator, const op_t *op) {
         } else if (__builtin_expect(op_kind(*op) != OP_MALLOC, 0)) {
             if (op_kind(*op) == OP_END)
                 return;
-            replay_rare(allocator, *op++);
+            replay_rare(allocator, op++);
         }
     }
 }
@@ -95,10 +111,11 @@ static uint64_t time_one_replay(const struct mdriver_allocator *allocator, bool 
     job->progress.beat++;
     if (!is_foreign(allocator) && job->task.clearing == CLEAR_ALWAYS)
         memory_clear();
+    refresh(allocator);
     uint64_t cpu_start = is_tiny ? 0 : cpu_ns(), wall_start = wall_ns();
     if (!call_init(allocator))
         fail(FAULT_INIT);
-    replay_bare(allocator, ops);
+    replay_bare(allocator, allocator == &libc ? ops : own_ops);
     uint64_t wall = wall_ns() - wall_start, cpu = is_tiny ? wall : cpu_ns() - cpu_start;
     if (is_foreign(allocator))
         replay_bare(allocator, ops + job->task.op_count + 1);
@@ -135,10 +152,10 @@ static uint64_t measure_wall_clock_cost(void) {
 static void warm_libc(void) {
     uint64_t heap = job->task.peak_payload + job->task.peak_payload / 8;
     size_t bytes = (size_t)smaller(heap, smaller(MOST_WARMED, WARMED_PER_OP * job->task.op_count));
-    char *volatile block = malloc(bytes + 1);
+    char *volatile block = libc.malloc(bytes + 1);
     if (block)
         platform_map_pages(block, bytes);
-    free(block);
+    libc.free(block);
     if (job->task.op_count < LONG_TRACE) /* a long replay warms the caches by itself */
         time_one_replay(&libc, false);
 }
@@ -154,10 +171,38 @@ static bool wants_round(const struct rounds *rounds, uint64_t elapsed) {
            elapsed < OVERTIME_FACTOR * budget;
 }
 
+static const op_t *with_moves(void) {
+    op_t *copy = reserve((job->task.op_count + 1) * sizeof *copy);
+    size_t *sizes = reserve(job->task.slot_count * sizeof *sizes);
+    move_sizes = reserve(job->task.op_count * sizeof *move_sizes);
+    for (uint64_t i = 0; i <= job->task.op_count; i++) {
+        op_t op = copy[i] = ops[i];
+        if (op_kind(op) == OP_REALLOC) {
+            copy[i] = make_op(OP_MOVE, op_slot(op), op_size(op));
+            move_sizes[i] = (size_t)smaller(sizes[op_slot(op)], op_size(op));
+        }
+        if (op_kind(op) != OP_WRITE)
+            sizes[op_slot(op)] = (size_t)op_size(op);
+    }
+    return copy;
+}
+
+/* A preloaded library has taken the names. */
+static void find_libc_itself(void) {
+    if (!is_foreign(&mdriver_allocator) || !platform_library_function(NULL, "malloc"))
+        return;
+    libc.malloc = (void *(*)(size_t))platform_library_function(NULL, "malloc");
+    libc.free = (void (*)(void *))platform_library_function(NULL, "free");
+    libc.realloc = (void *(*)(void *, size_t))platform_library_function(NULL, "realloc");
+    libc.calloc = (void *(*)(size_t, size_t))platform_library_function(NULL, "calloc");
+}
+
 void replay_timed(uint64_t checked_ns) {
     struct rounds *own = &job->outcome.own, *theirs = &job->outcome.libc;
     uint64_t turn = job->task.time_budget_ns / (2 * (uint64_t)USUAL_ROUNDS);
     slots = reserve(job->task.slot_count * sizeof *slots);
+    own_ops = mdriver_allocator.realloc ? ops : with_moves();
+    find_libc_itself();
     checked_peak = memory_peak();
     wall_clock_cost = measure_wall_clock_cost();
     job->progress.patience_ns = PATIENCE_FACTOR * checked_ns;

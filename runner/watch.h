@@ -21,6 +21,9 @@ void watch_return(void);
 void watch_release(const struct live_block *block, bool resizing);
 void watch_admit(const struct live_block *block);
 
+/* Gives the fault the stack of the allocator's call that the runner is serving. */
+void watch_blame_caller(void);
+
 /* Adds to the job's fault what was seen on the way to it. */
 void watch_gather_evidence(void);
 

@@ -5,7 +5,7 @@ test: mdriver
 	@CC='$(CC)' sh tests/run.sh $(CASES)
 
 SOURCES := $(sort $(DRIVER_SOURCES) $(RUNNER_SOURCES) $(HOST_SOURCES) $(RECORDER_SOURCES)) \
-	$(REFERENCES:%=mm-%.c) runner/libc.c courses/starter.c examples/journal.c
+	$(REFERENCES:%=mm-%.c) runner/libc.c runner/library.c courses/starter.c examples/journal.c
 TEST_SOURCES := $(wildcard tests/*/*.c bench/*.c)
 HEADERS := mm.h memlib.h $(wildcard */*.h driver/*/*.h runner/*/*.h tests/*/*.h courses/include/*)
 STRICT := -Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
@@ -32,7 +32,7 @@ build/lint/%.types: % $(HEADERS)
 tidy_flags = $(if $(filter tests/interfaces/% tests/allocators/%,$1),-std=gnu11 -DDRIVER -fgnu89-inline \
 	-DMDRIVER_STAND_IN=$(if $(findstring cmu2012,$1),2,$(if $(findstring cmu2016,$1),3,4)) \
 	-DMDRIVER_ALIGNMENT=16 -Icourses/include -Itests/allocators, \
-	$(STANDARD) $(DRIVER_DEFINES) $(if $(filter tests/% bench/%,$1),-D_DEFAULT_SOURCE -DALIGNMENT=8 -DPEER='""' -DPREFIX='""'))
+	$(STANDARD) $(DRIVER_DEFINES) $(if $(filter tests/% bench/%,$1),-D_DEFAULT_SOURCE -DALIGNMENT=8 ))
 
 lint-tidy: $(SOURCES:%=build/lint/%.tidy) $(TEST_SOURCES:%=build/lint/%.tidy)
 build/lint/%.tidy: % $(HEADERS) .clang-tidy

@@ -89,7 +89,7 @@ driver_unit() {
     unit_name=$1
     shift
     # shellcheck disable=SC2046
-    [ -f driver.a ] || (here=$PWD && cd "$ROOT" && ar qcs "$here/driver.a" $(printf '%s\n' driver/*/*.c courses/course.c \
+    [ -f driver.a ] || (here=$PWD && cd "$ROOT" && ar qcs "$here/driver.a" $(printf '%s\n' driver/*/*.c courses/course.c courses/dialect.c \
         courses/interface.c platform/linux.c | sed '/commands/d; s|\(.*\)\.c|build/driver/\1.o|'))
     # shellcheck disable=SC2086
     compile ${SANITIZE:-} "$ROOT/tests/unit/$unit_name.c" "$@" driver.a -o "$unit_name" && launch "./$unit_name" ||

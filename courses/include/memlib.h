@@ -26,6 +26,10 @@ __UINT64_TYPE__ mem_read(const void *address, size_t size);
 void mem_write(void *address, __UINT64_TYPE__ value, size_t size);
 void *mem_get_max_addr(void);
 
+/* Utah */
+void *mem_map(size_t size);
+void mem_unmap(void *start, size_t size);
+
 /* Penn State */
 void *mm_sbrk(__INTPTR_TYPE__ increment);
 void *mm_heap_lo(void);

@@ -146,6 +146,8 @@ _Noreturn static void become(const struct command *command, int output) {
     arrange_descriptors(command, output);
     if (scratch)
         setenv("TMPDIR", scratch, 1);
+    for (size_t i = 0; i < command->variables.count; i++)
+        putenv((char *)command->variables.items[i]);
     limit(RLIMIT_CORE, 0);
     if (command->memory_limit)
         limit(RLIMIT_AS, command->memory_limit);

@@ -11,9 +11,10 @@ enum { CANNOT_EXECUTE = 127 };
 
 struct command {
     struct strings argv;
-    const char *folder;    /* to run in, if not the current one */
-    const int *pass_fds;   /* if set, two descriptors that become 3 and 4 */
-    uint64_t memory_limit; /* 0 for none */
+    struct strings variables; /* NAME=VALUE, to add to its environment */
+    const char *folder;       /* to run in, if not the current one */
+    const int *pass_fds;      /* if set, two descriptors that become 3 and 4 */
+    uint64_t memory_limit;    /* 0 for none */
     uint64_t file_limit;
     uint64_t cpu_limit; /* in seconds, for each process that it starts */
 };

@@ -16,7 +16,7 @@ static void add_row_for_contracts(struct trial *trial) {
 }
 
 /* The traces before the fault have passed, and those after it were not looked at. */
-static void print_as_json(struct trial *trial, const struct diagnosis *diagnosis) {
+static void enter_results(struct trial *trial, const struct diagnosis *diagnosis) {
     bool in_trace = diagnosis->trace_index != SIZE_MAX;
     if (in_trace)
         trial->suite.count = diagnosis->trace_index;
@@ -30,7 +30,6 @@ static void print_as_json(struct trial *trial, const struct diagnosis *diagnosis
         trial->results[trial->suite.count - 1] = failed_result(diagnosis->finding);
         trial->score.errors++;
     }
-    print_json(stdout, &(struct lab){trial, 1, trial->suite});
 }
 
 static void print_all_clear(FILE *out, const struct trial *trial) {
@@ -61,19 +60,24 @@ static int debug(const struct options *options, struct trial *trial) {
     else
         print_all_clear(out, trial);
     if (options->json)
-        print_as_json(trial, &diagnosis);
+        enter_results(trial, &diagnosis);
     return diagnosis.finding.kind ? EXIT_ALLOCATOR_FAILED : EXIT_OK;
 }
 
 static int command_debug(const struct options *options) {
     struct settings *settings = settings_from(options, UNTIMED);
     struct lab lab = open_lab(options, settings);
-    if (lab.count != 1)
+    if (!same(lab.trials[0].allocator.word, lab.trials[lab.count - 1].allocator.word))
         fatal("debug takes one allocator");
-    lab.trials->has_hung = true; /* so that trying the widths does not wait long for a hang */
-    settle_width(lab.trials);
-    print_build_logs(&lab, true);
-    int status = debug(options, lab.trials);
+    int status = EXIT_OK;
+    for (size_t i = 0; i < lab.count; i++) { /* a file may hold two */
+        lab.trials[i].has_hung = true; /* so that trying the widths does not wait long for a hang */
+        settle_width(&lab.trials[i]);
+        print_build_logs(&(struct lab){&lab.trials[i], 1}, i == 0);
+        status |= debug(options, &lab.trials[i]);
+    }
+    if (options->json)
+        print_json(stdout, &lab);
     close_log(settings);
     return status;
 }

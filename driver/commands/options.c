@@ -2,6 +2,7 @@
 
 #include "driver/base/message.h"
 #include "driver/base/quote.h"
+#include "driver/compile/adapter.h"
 #include "driver/trace/trace.h"
 
 #include <ctype.h>
@@ -22,6 +23,7 @@ enum kind {
     RANGE,
     SPEED,
     COURSE,
+    FUNCTIONS,
     SPEED_BY,
     TRACE,
     FOLDER,
@@ -67,6 +69,7 @@ static const struct row ROWS[] = {
     {"bits", "32|64", COUNT, AT(settings.bits), "the width of pointers", 32, 64},
     {"heap-limit", "SIZE", SIZE, RULE(heap_limit), "the most that the heap may grow to, such as 20M", 1, 0x1p40},
     {"cflags", "FLAGS", TEXT, AT(settings.cflags), "more flags for the compiler, which $CC names"},
+    {"functions", "LIST", FUNCTIONS, AT(settings.interface), "the file's own names for MALLOC,FREE[,REALLOC,CALLOC,INIT]"},
     {"scale", "F", FRACTION, AT(scale), "multiply every size by F", 1e-6, 1e6},
     {"seed", "S", NUMBER, AT(seed), "make the synthetic traces afresh from this seed", 0, 0x1p64},
     {"ops", "N", COUNT, AT(ops), "how many requests to write", 1, MAX_OPS},
@@ -197,6 +200,8 @@ static void store(struct options *options, const struct row *row, const char *va
         *(struct number *)field = (struct number){true, parse_number(row, value)};
     } else if (row->kind == COURSE) {
         *(const struct course **)field = find_course(value);
+    } else if (row->kind == FUNCTIONS) {
+        *(const struct interface **)field = interface_named(value);
     } else if (row->kind == SPEED_BY) {
         struct strings ways = {0};
         add_words(&ways, "libc clock accesses");

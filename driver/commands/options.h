@@ -5,7 +5,7 @@
 #include "driver/run/trial.h"
 
 /* Options that commands take in groups. */
-#define BUILD_OPTIONS " course align bits heap-limit cflags "
+#define BUILD_OPTIONS " course align bits heap-limit cflags functions "
 #define TRACE_OPTIONS BUILD_OPTIONS " f t scale seed globals-limit "
 #define MARK_OPTIONS                                                                               \
     TRACE_OPTIONS " util-weight util-range speed-range reference-speed checkpoint-speed speed-by "

@@ -9,9 +9,10 @@
 
 enum { LISTED_PROCESSES = 20, PROGRAM_ALIGNMENT = 16 };
 
-static const char *build_library(const struct options *options, const struct allocator *allocator) {
+static struct build build_library(const struct options *options,
+                                  const struct allocator *allocator) {
     if (!allocator->recipe.source)
-        fatal("%s is what the program uses without mdriver; name a reference or a file",
+        fatal("%s needs no mdriver to run a program; name a reference or a C file",
               allocator->name);
     struct recipe recipe = allocator->recipe;
     recipe.flavour = FLAVOUR_PRELOAD;
@@ -20,7 +21,9 @@ static const char *build_library(const struct options *options, const struct all
     struct build build = build_allocator(&recipe);
     clear_progress();
     fputs(build.log, stderr);
-    return build.program;
+    if (build.refusal)
+        fatal("%s", build.refusal);
+    return build;
 }
 
 static uint64_t heap_limit(const struct options *options) {
@@ -54,13 +57,15 @@ static int command_run(const struct options *options) {
     struct strings rest = {0};
     struct lab lab = choose_allocators(options, &rest);
     lab.trials->settings = &options->settings;
-    if (rest.count > 0 || lab.count != 1)
+    if (rest.count > 0 ||
+        !same(lab.trials[0].allocator.word, lab.trials[lab.count - 1].allocator.word))
         fatal("run takes one allocator, then --, then the command");
-    const char *library = build_library(options, &lab.trials->allocator);
-    if (!library)
+    struct build build = build_library(options, &lab.trials->allocator);
+    if (!build.program)
         return EXIT_ALLOCATOR_FAILED;
-    guest.board->heap_limit = heap_limit(options);
-    guest_start(&guest, &options->program, library);
+    guest.board->heap_limit =
+        build.symbols.array.size ? build.symbols.array.size : heap_limit(options);
+    guest_start(&guest, &options->program, build.program);
     guest_has_ended(&guest, true);
     expect_library_taken(&guest);
     print_usage(&guest, &lab.trials->allocator);
@@ -77,5 +82,5 @@ const struct verb RUN_VERB = {"run",
                               "ALLOCATOR -- COMMAND...",
                               "run a real program on an allocator",
                               "segregated -- ls -l",
-                              "heap-limit cflags",
+                              "heap-limit cflags functions",
                               .runs_program = true};

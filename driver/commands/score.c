@@ -94,6 +94,7 @@ static void print_one(const struct options *options, const struct lab *lab,
     if (lab->count > 1)
         print_results(options, trial + 1);
     print_results(options, trial);
+    print_footprints(lab);
     print_remarks(options, trial);
     if (baseline)
         print_changes(stdout, lab, baseline);
@@ -112,6 +113,7 @@ static void print_several(const struct options *options, const struct lab *lab,
         print_remarks(options, trial);
     }
     print_comparison(lab);
+    print_footprints(lab);
     if (baseline)
         print_changes(stdout, lab, baseline);
 }
@@ -214,10 +216,11 @@ static int command_score(const struct options *options) {
 }
 
 static void print_overview(void) {
-    puts("\nALLOCATOR is a reference's name or a path that ends in .c. With none, it is ./mm.c if "
-         "that\n"
-         "exists, or else segregated. TRACE is a file or a folder. With none, it is the bundled "
-         "suite.\n"
+    puts("\nALLOCATOR is a reference's name, a C file or a shared library. With none, it is ./mm.c "
+         "if that\n"
+         "exists, or else segregated. TRACE is a file or a folder. With none, it is the list in "
+         "the\n"
+         "course's config.h, or else the bundled suite.\n"
          "\nOther commands, each with its own --help:");
     for (size_t i = 1; VERBS[i]; i++)
         printf("  %-21s %s\n", VERBS[i]->name, VERBS[i]->purpose);

@@ -61,16 +61,20 @@ struct lab choose_allocators(const struct options *options, struct strings *rest
                    path_exists("mm.c") || !names_allocator("segregated") ? "mm.c" : "segregated");
     if (options->with_libc && !has_string(&chosen, "libc"))
         add_string(&chosen, "libc");
-    struct lab lab = {allocate(chosen.count, sizeof *lab.trials), chosen.count};
-    for (size_t i = 0; i < lab.count; i++) {
-        struct allocator *allocator = &lab.trials[i].allocator;
+    struct lab lab = {allocate(2 * chosen.count, sizeof *lab.trials)};
+    for (size_t i = 0; i < chosen.count; i++) {
+        struct allocator *allocator = &lab.trials[lab.count++].allocator;
         *allocator = named_apart(&chosen, i);
+        if (!allocator->recipe.is_reference)
+            allocator->recipe.interface = options->settings.interface;
         /* When grading, nothing in a submission's folder sets a rule. */
         if (is_students(allocator) && !options->gradescope && !options->for_autolab) {
             struct handout *handout = allocate(1, sizeof *handout);
             *handout = read_handout(allocator->recipe.source);
             allocator->recipe.handout = handout;
         }
+        lab.trials[lab.count].allocator = split_off_twin(allocator);
+        lab.count += lab.trials[lab.count].allocator.name != NULL;
     }
     return lab;
 }

@@ -4,9 +4,9 @@
 #include "driver/base/files.h"
 #include "driver/base/message.h"
 #include "driver/compile/cache.h"
+#include "driver/compile/redirect.h"
 #include "driver/compile/unit.h"
-#include "runner/quiet.h"
-#include "runner/side.h"
+#include "platform/platform.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -22,7 +22,9 @@ struct attempt {
     const char *library;
 
     struct code code; /* preprocessed */
-    struct strings companions;
+    const struct interface *interface;
+    struct strings siblings, elsewhere; /* the other sources, and the names that they define */
+    const char *refusal;
     uint64_t key;
     const char *log;
     bool failed_to_link;
@@ -63,6 +65,52 @@ static char *preprocess(struct attempt *attempt, const char *path) {
     return text;
 }
 
+/* Our own functions and libc's are never looked for, though a handout may have its own of those. */
+static bool is_provided(const char *name) {
+    return starts_with(name, "mem_") || starts_with(name, "__") || platform_next_function(name) ||
+           strstr(" if while for switch return sizeof void char int long unsigned mm_sbrk ",
+                  format(" %s ", name));
+}
+
+/* Adds the sources nearby that define what is wanted, and then those that they need in turn. */
+static bool gather_siblings(struct attempt *attempt, struct strings wanted, size_t own_functions,
+                            const struct linkage *own) {
+    for (size_t i = 0; i < wanted.count; i++) {
+        const char *name = wanted.items[i];
+        if (has_string(&own->functions, name) || has_string(&own->exported, name) ||
+            has_string(&attempt->elsewhere, name) || (i >= own_functions && is_provided(name)))
+            continue;
+        const char *path = source_defining(attempt->unit->project, name,
+                                           function_of(attempt->interface->malloc), &attempt->code);
+        if (!path || has_string(&attempt->siblings, path))
+            continue;
+        const char *text = preprocess(attempt, path);
+        if (!text)
+            return false;
+        struct code code = read_code(text, home_path("courses/include"));
+        struct linkage linkage = linkage_of(&code);
+        add_string(&attempt->siblings, path);
+        add_all(&attempt->elsewhere, &linkage.exported);
+        add_all(&wanted, &linkage.needed);
+    }
+    return true;
+}
+
+static bool find_siblings(struct attempt *attempt) {
+    const struct interface *row = attempt->interface;
+    const char *entries[] = {row->free, row->init, row->is_standalone ? row->realloc : NULL,
+                             row->is_standalone ? row->calloc : NULL};
+    struct linkage own = linkage_of(&attempt->code);
+    struct strings wanted = {0};
+    for (size_t i = 0; i < sizeof entries / sizeof *entries; i++)
+        if (entries[i])
+            add_string(&wanted, function_of(entries[i]));
+    size_t own_functions = wanted.count;
+    add_all(&wanted, &own.needed);
+    return attempt->unit->recipe->is_reference ||
+           gather_siblings(attempt, wanted, own_functions, &own);
+}
+
 /* The preprocessed text holds every header, so any edit that matters changes the key. */
 static bool compute_key(struct attempt *attempt) {
     const struct recipe *recipe = attempt->unit->recipe;
@@ -73,25 +121,30 @@ static bool compute_key(struct attempt *attempt) {
     attempt->key = hash_file_stamp(attempt->key, home_path("mdriver"));
     attempt->key = hash_string(attempt->key, attempt->compiler->version);
     attempt->key = hash_string(attempt->key, attempt->unit->text); /* warnings quote it */
-    unit_write(attempt->unit, NULL);
+    unit_write(attempt->unit, "");
     const char *text = preprocess(attempt, attempt->unit->path);
     if (!text)
         return false;
     attempt->code = read_code(text, home_path("courses/include"));
     const char *objection =
         recipe->is_confined ? objection_to_submission(attempt->unit, &attempt->code) : NULL;
-    if (!objection && !interface_of(&attempt->code))
-        objection = format("%s has none of the functions that start an allocator, such as mm_init",
-                           recipe->source);
-    if (objection) {
-        attempt->log = format("error: %s\n", objection);
+    const struct interface *row = attempt->interface =
+        recipe->interface ? recipe->interface : interface_of(&attempt->code);
+    if (!row || (recipe->interface && !find_function(&attempt->code, function_of(row->malloc))))
+        attempt->refusal =
+            about_unknown_interface(base_name(recipe->source), &attempt->code, recipe->interface);
+    if (objection || attempt->refusal) {
+        attempt->log = format("error: %s\n", objection ? objection : attempt->refusal);
         attempt->gave_up = true;
         return false;
     }
-    attempt->companions = unit_companions(attempt->unit, &attempt->code);
-    for (size_t i = 0; i < attempt->companions.count; i++)
-        if (!preprocess(attempt, attempt->companions.items[i]))
-            return false;
+    if (!find_siblings(attempt))
+        return false;
+    struct text adapter;
+    print_adapter(text_open(&adapter), row, &attempt->code, &attempt->elsewhere,
+                  !recipe->omits_checker);
+    unit_write(attempt->unit, text_close(&adapter));
+    attempt->key = hash_string(attempt->key, adapter.bytes);
     return true;
 }
 
@@ -101,9 +154,13 @@ static bool compile_to(struct attempt *attempt, const char *more_flags, const ch
     struct command command = unit_command(attempt->unit, attempt->compiler, attempt->stand_in);
     /* One object, in which common symbols have been given space, so that they can be hidden too. */
     add_words(&command.argv, format("-r -nostdlib -Wl,-d %s", more_flags));
+    /* Left to itself, the compiler makes a calloc that calls malloc and memset call calloc. And a
+     * header may define a global for each file that includes it. */
+    if (attempt->interface->is_standalone)
+        add_words(&command.argv, "-fno-builtin-malloc -fno-builtin-calloc -fno-builtin-realloc "
+                                 "-fno-builtin-free -Wno-array-bounds -Wl,-z,muldefs");
     add_string(&command.argv, attempt->unit->path);
-    for (size_t i = 0; i < attempt->companions.count; i++)
-        add_string(&command.argv, attempt->companions.items[i]);
+    add_all(&command.argv, &attempt->siblings);
     return run_step(attempt, &command, output);
 }
 
@@ -112,48 +169,27 @@ static bool compile_to(struct attempt *attempt, const char *more_flags, const ch
 static char *list_symbols(struct attempt *attempt) {
     enum { FEW_GLOBALS = 128 };
     char *listing = run_nm(scratch_file(attempt, "allocator.o"));
-    if (attempt->compiler->is_clang || attempt->unit->recipe->flavour != FLAVOUR_FAST ||
+    if (attempt->compiler->is_clang || attempt->interface->is_standalone ||
+        attempt->unit->recipe->flavour != FLAVOUR_FAST ||
         parse_symbols(format("%s", listing)).global_bytes <= FEW_GLOBALS ||
         !compile_to(attempt, "-w -O2 -ftoplevel-reorder", "lean.o"))
         return listing;
     return run_nm(scratch_file(attempt, "lean.o"));
 }
 
-static void redirect(struct strings *argv, const struct symbols *symbols, const char *prefix,
-                     const char *calls) {
-    struct strings names = {0};
-    add_words(&names, calls);
-    for (size_t i = 0; i < names.count; i++)
-        if (has_string(&symbols->imports, names.items[i]))
-            add_words(argv,
-                      format("--redefine-sym %s=%s%s", names.items[i], prefix, names.items[i]));
-}
-
 static bool takes_int_increment(const struct attempt *attempt) {
+    if (attempt->interface->is_standalone)
+        return find_phrase(&attempt->code, "sbrk(int") != NULL;
     return find_declaration(&attempt->code, "mem_sbrk")
                ? find_phrase(&attempt->code, "mem_sbrk(int") != NULL
                : attempt->stand_in <= STAND_IN_CMU_2011;
 }
 
-/* The student's names become local, so `remove` or `main` cannot clash with libc's or ours. */
-static void hide_symbols(const struct attempt *attempt, const struct symbols *symbols) {
-    struct strings argv = {0};
-    add_words(&argv, "objcopy --keep-global-symbol=mdriver_allocator --wildcard");
-    add_string(&argv, "--keep-global-symbol=__x86.get_pc_thunk.*");
-    if (attempt->unit->recipe->flavour != FLAVOUR_PRELOAD)
-        redirect(&argv, symbols, "quiet_", PRINTING_CALLS);
-    if (attempt->unit->recipe->flavour == FLAVOUR_FAST)
-        redirect(&argv, symbols, "side_", SIDE_CALLS);
-    if (attempt->unit->recipe->flavour == FLAVOUR_WATCHED)
-        redirect(&argv, symbols, "watched_",
-                 "memcpy memmove memset bzero mem_memcpy mem_memset mm_memcpy mm_memset "
-                 "mem_read mem_write mem_sbrk mm_sbrk malloc calloc realloc free __assert_fail");
-    else if (takes_int_increment(attempt))
-        add_words(&argv, "--redefine-sym mem_sbrk=mem_sbrk_int");
-    if (attempt->unit->recipe->is_confined)
-        add_words(&argv, "-R .preinit_array* -R .init_array* -R .ctors* -R .init -R .interp");
-    add_string(&argv, scratch_file(attempt, "allocator.o"));
-    run_binutil(&argv);
+static struct symbols symbols_from(const struct attempt *attempt, char *listing) {
+    struct symbols symbols = parse_symbols(listing);
+    if (attempt->interface->is_standalone && attempt->interface->memory == MEMORY_SYSTEM)
+        find_array(&symbols);
+    return symbols;
 }
 
 static bool link_program(struct attempt *attempt) {
@@ -173,18 +209,18 @@ static bool link_program(struct attempt *attempt) {
 }
 
 static bool build_and_publish(struct attempt *attempt) {
-    unit_write(attempt->unit, &attempt->code);
     if (!compile_to(attempt, "", "allocator.o"))
         return false;
     make_folders(scratch_file(attempt, "done"));
     char *listing = list_symbols(attempt);
     write_file(scratch_file(attempt, "done/symbols"), listing);
-    struct symbols symbols = parse_symbols(listing);
+    struct symbols symbols = symbols_from(attempt, listing);
     if (symbols.runs_at_load && attempt->unit->recipe->is_confined) {
         attempt->log = "error: indirect functions (ifunc) are not allowed in a submission\n";
         return false;
     }
-    hide_symbols(attempt, &symbols);
+    redirect(scratch_file(attempt, "allocator.o"), attempt->unit->recipe, attempt->interface,
+             &symbols, takes_int_increment(attempt));
     if ((attempt->failed_to_link = !link_program(attempt)))
         return false;
     write_file(scratch_file(attempt, "done/log"), attempt->log);
@@ -200,8 +236,9 @@ static struct build finished_build(const struct attempt *attempt) {
         .program = format("%s/program", entry),
         .log = read_needed_file(format("%s/log", entry)),
         .needed_clang = attempt->compiler != main_compiler(),
-        .interface = interface_of(&attempt->code),
-        .symbols = parse_symbols(read_needed_file(format("%s/symbols", entry))),
+        .interface = attempt->interface,
+        .siblings = attempt->siblings,
+        .symbols = symbols_from(attempt, read_needed_file(format("%s/symbols", entry))),
     };
 }
 
@@ -222,6 +259,7 @@ static struct build try_stand_ins(const struct unit *unit, const struct compiler
              (attempt.failed_to_link || error_count(log) < error_count(failure.log))))
             failure.log = log;
         failure.met_limit = attempt.gave_up;
+        failure.refusal = attempt.refusal;
         failure.failed_to_link |= attempt.failed_to_link;
         failure.lacks_header = unit->stand_in_count > 1 && !failure.failed_to_link;
     }
@@ -233,6 +271,7 @@ static void expect_working_compiler(const struct recipe *recipe, const char *lib
                                     const char *scratch) {
     struct recipe plain = *recipe;
     plain.handout = NULL;
+    plain.interface = NULL;
     plain.source = home_path("courses/starter.c");
     struct unit unit = unit_prepare(&plain, read_needed_file(plain.source), scratch);
     struct attempt attempt = {&unit, main_compiler(), unit.stand_ins[0], library, .log = ""};
@@ -276,6 +315,11 @@ struct build build_allocator(const struct recipe *recipe) {
     if (!text)
         return (struct build){.log = format("error: cannot read %s: %s\n",
                                             printable(recipe->source), strerror(errno))};
+    if (!ends_with(recipe->source, ".c") && !ends_with(recipe->source, ".C")) {
+        struct code code = read_code(text, NULL);
+        const char *refusal = about_unknown_interface(base_name(recipe->source), &code, NULL);
+        return (struct build){.log = "", .met_limit = true, .refusal = refusal};
+    }
     show_progress("compiling %s", recipe->source);
     const char *library = recipe->flavour == FLAVOUR_PRELOAD ? home_path("build/libhost.a")
                                                              : runner_library(recipe->bits);
@@ -283,6 +327,7 @@ struct build build_allocator(const struct recipe *recipe) {
         return (struct build){.log = "", .lacks_libc = true};
     const char *scratch = scratch_open(cache_folder());
     struct build build = try_compilers(recipe, text, library, scratch);
+    build.log = build.refusal ? "" : build.log;
     /* The scratch folder means nothing to a student, and is gone by the time that they read this.
      */
     build.log = replaced(printable_lines(build.log), format("%s/", scratch), "");

@@ -170,6 +170,67 @@ const struct token *find_declaration(const struct code *code, const char *name) 
     return find_at_file_scope(code, name, false);
 }
 
+/* One declaration at file scope, as far as it has been read. */
+struct declaration {
+    const char *function;
+    bool is_private, is_extern, in_initializer;
+};
+
+static void add_once(struct strings *names, const char *name) {
+    if (!has_string(names, name))
+        add_string(names, name);
+}
+
+static void read_declarator(struct linkage *linkage, struct strings *declared,
+                            struct declaration *declaration, const struct token *token) {
+    const char *name = format("%.*s", (int)token->length, token->text);
+    declaration->is_private |= same(name, "static") || same(name, "typedef");
+    declaration->is_extern |= same(name, "extern");
+    if (*token[1].text == '(' && !starts_with(name, "__"))
+        declaration->function = name;
+    if (*token[1].text == '(' || (declaration->is_extern && strchr(";,[", *token[1].text)))
+        add_once(declared, name);
+    else if (strchr(";,[=", *token[1].text) && !declaration->is_private)
+        add_once(&linkage->exported, name);
+}
+
+struct linkage linkage_of(const struct code *code) {
+    struct linkage linkage = {{0}};
+    struct strings declared = {0}, used = {0};
+    struct declaration declaration = {0};
+    int braces = 0, brackets = 0;
+    for (const struct token *token = code->tokens; token + 1 < code->tokens + code->count;
+         token++) {
+        char first = *token->text;
+        if (token->in_directive)
+            continue;
+        if (is_name_character(first) && !isdigit((unsigned char)first)) {
+            const char *name = format("%.*s", (int)token->length, token->text);
+            if (braces == 0 && brackets == 0 && !declaration.in_initializer)
+                read_declarator(&linkage, &declared, &declaration, token);
+            else if ((braces || declaration.in_initializer) &&
+                     (*token[1].text == '(' || has_string(&declared, name)))
+                add_once(&used, name);
+        }
+        bool opens_body =
+            first == '{' && braces == 0 && declaration.function && *token[-1].text == ')';
+        if (opens_body)
+            add_once(&linkage.functions, declaration.function);
+        if (opens_body && !declaration.is_private)
+            add_once(&linkage.exported, declaration.function);
+        declaration.in_initializer |= first == '=' && braces == 0;
+        if (opens_body || (first == ';' && braces == 0))
+            declaration = (struct declaration){0};
+        braces += (first == '{') - (first == '}');
+        brackets += (first == '(') - (first == ')');
+    }
+    for (size_t i = 0; i < used.count; i++)
+        if (!has_string(&linkage.functions, used.items[i]) &&
+            !has_string(&linkage.exported, used.items[i]))
+            add_string(&linkage.needed, used.items[i]);
+    return linkage;
+}
+
 bool has_name_with(const struct code *code, const char *part) {
     for (size_t i = 0; i < code->count; i++)
         for (size_t at = 0; at + strlen(part) <= code->tokens[i].length; at++)

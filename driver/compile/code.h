@@ -33,6 +33,14 @@ bool has_signs(const struct code *code, const char *const *signs, size_t most);
 const struct token *find_function(const struct code *code, const char *name);
 const struct token *find_declaration(const struct code *code, const char *name);
 
+/* The names at file scope, and those that the code needs from elsewhere. */
+struct linkage {
+    struct strings functions; /* that it defines, static or not */
+    struct strings exported;  /* functions and variables */
+    struct strings needed;
+};
+struct linkage linkage_of(const struct code *code);
+
 /* Whether any identifier has `part` in it. */
 bool has_name_with(const struct code *code, const char *part);
 

@@ -1,5 +1,6 @@
 #include "driver/compile/symbols.h"
 
+#include "courses/interface.h"
 #include "driver/base/message.h"
 #include "driver/compile/toolchain.h"
 #include "runner/side.h"
@@ -54,11 +55,27 @@ struct global largest_global(const struct symbols *symbols) {
     return largest;
 }
 
-const char *outside_memory_call(const struct symbols *symbols) {
+static const char *first_imported(const struct symbols *symbols, const char *names) {
     struct strings calls = {0};
-    add_words(&calls, SIDE_CALLS);
+    add_words(&calls, names);
     for (size_t i = 0; i < calls.count; i++)
         if (has_string(&symbols->imports, calls.items[i]))
             return calls.items[i];
     return NULL;
+}
+
+const char *outside_memory_call(const struct symbols *symbols) {
+    return first_imported(symbols, SIDE_CALLS);
+}
+
+void find_array(struct symbols *symbols) {
+    enum { SMALLEST_HEAP = 512 };
+    struct global largest = largest_global(symbols);
+    if (largest.size < SMALLEST_HEAP ||
+        first_imported(symbols, "sbrk brk mmap mmap64 malloc calloc " GROWTH_FUNCTIONS))
+        return;
+    symbols->array = largest;
+    symbols->global_bytes -= largest.size;
+    for (size_t i = 0; i < symbols->global_count; i++)
+        symbols->globals[i].size *= symbols->globals[i].name != largest.name;
 }

@@ -13,12 +13,16 @@ struct symbols {
     struct global *globals; /* the writable ones, apart from `team` and our own */
     size_t global_count, capacity;
     uint64_t global_bytes;
+    struct global array; /* that is its heap, if its size is not 0; it is not among the globals */
     struct strings imports;
     bool runs_at_load; /* it has an indirect function, which the loader would call */
 };
 
 struct symbols parse_symbols(char *nm_output);
 char *run_nm(const char *path);
+
+/* For a standalone allocator: if it asks for no memory, its largest array is its heap. */
+void find_array(struct symbols *symbols);
 
 struct global largest_global(const struct symbols *symbols);
 

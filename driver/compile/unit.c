@@ -1,6 +1,7 @@
 #include "driver/compile/unit.h"
 
 #include "driver/base/files.h"
+#include "driver/base/message.h"
 #include "driver/base/quote.h"
 
 #include <string.h>
@@ -10,7 +11,9 @@ static const char COMMON_FLAGS[] =
     "-std=gnu11 -DDRIVER -fno-strict-aliasing -fgnu89-inline -fcommon -include stddef.h -pipe "
     "-Wall "
     "-Wno-error=implicit-int -Wno-error=int-conversion -Wno-error=implicit-function-declaration "
-    "-Wno-error=incompatible-pointer-types -U_FORTIFY_SOURCE";
+    "-Wno-error=incompatible-pointer-types -U_FORTIFY_SOURCE "
+    "-D__thread= -D_Thread_local="; /* one thread calls at a time, and its globals must be ours to
+                                       reset */
 
 static const char *const FLAVOUR_FLAGS[] = {
     [FLAVOUR_FAST] = "-O2 -fno-pie",
@@ -39,7 +42,10 @@ static bool uses_stand_in(const struct unit *unit, const char *header, const cha
 
 struct unit unit_prepare(const struct recipe *recipe, const char *text, const char *scratch) {
     struct unit unit = {recipe, text, scratch, format("%s/unit.c", scratch), read_code(text, NULL)};
-    unit.likeliest = interface_of(&unit.code) ? interface_of(&unit.code) : &TEXTBOOK_INTERFACE;
+    unit.likeliest = recipe->interface ? recipe->interface : interface_of(&unit.code);
+    unit.likeliest = unit.likeliest ? unit.likeliest : &TEXTBOOK_INTERFACE;
+    unit.project = allocate(1, sizeof *unit.project);
+    *unit.project = project_of(recipe->source, recipe->fence);
     int first = unit.likeliest->stand_in ? (int)unit.likeliest->stand_in : STAND_IN_CLASSIC;
     unit.stand_ins[unit.stand_in_count++] = first;
     uses_stand_in(&unit, "memlib.h", "MDRIVER_MEMLIB_H");
@@ -50,13 +56,9 @@ struct unit unit_prepare(const struct recipe *recipe, const char *text, const ch
     return unit;
 }
 
-void unit_write(const struct unit *unit, const struct code *preprocessed) {
-    FILE *out = create_file(unit->path);
-    fprintf(out, "#include \"runner/allocator.h\"\n#line 1 %s\n%s\n\n",
-            quote_c(unit->recipe->source), unit->text);
-    if (preprocessed)
-        print_adapter(out, interface_of(preprocessed), preprocessed, !unit->recipe->omits_checker);
-    close_file(out, unit->path);
+void unit_write(const struct unit *unit, const char *adapter) {
+    write_file(unit->path, format("#include \"runner/allocator.h\"\n#line 1 %s\n%s\n\n%s",
+                                  quote_c(unit->recipe->source), unit->text, adapter));
 }
 
 /* A file that states its own alignment would object to having it defined twice. */
@@ -86,10 +88,16 @@ struct command unit_command(const struct unit *unit, const struct compiler *comp
     if (find_phrase(&unit->code, "bool") && !find_phrase(&unit->code, "bool;") &&
         !find_phrase(&unit->code, "#define bool"))
         add_string(argv, "-DMDRIVER_NEEDS_BOOL");
-    if (recipe->alignment && lets_alignment_be_chosen(unit))
+    if (recipe->alignment >= 8 && lets_alignment_be_chosen(unit))
         add_string(argv, format("-DALIGNMENT=%u", recipe->alignment));
     add_string(argv, "-iquote");
     add_string(argv, folder_of(recipe->source));
+    struct strings folders =
+        recipe->is_reference ? (struct strings){0} : header_folders(unit->project);
+    for (size_t i = 0; i < folders.count; i++)
+        if (!is_same_file(folders.items[i], home_path("")))
+            add_list(argv, starts_with(base_name(folders.items[i]), "inc") ? "-I" : "-iquote",
+                     folders.items[i], NULL);
     if (recipe->handout)
         add_all(argv, &recipe->handout->flags);
     if (recipe->flags)
@@ -105,14 +113,11 @@ static bool is_reference_code(const char *path) {
            (starts_with(base_name(path), "mm-") && is_same_file(path, home_path(base_name(path))));
 }
 
-/* NAME/mm.c has its folder to itself, while NAME.c shares one with the class. */
+/* A fence that is a file stands for a folder that the class shares. */
 static bool is_another_submission(const struct unit *unit, const char *path) {
-    const char *source = unit->recipe->source, *folder = folder_of(source);
-    if (!ends_with(path, ".c") || same(base_name(path), "mm_ts.c"))
-        return false;
-    return same(base_name(source), "mm.c")
-               ? !lies_in(path, folder) && lies_in(path, format("%s/..", folder))
-               : lies_in(path, folder);
+    const char *fence = unit->recipe->fence;
+    return ends_with(path, ".c") && !same(base_name(path), "mm_ts.c") && !lies_in(path, fence) &&
+           lies_in(path, is_folder(fence) ? path_in(fence, "..") : folder_of(fence));
 }
 
 const char *objection_to_submission(const struct unit *unit, const struct code *preprocessed) {
@@ -126,27 +131,4 @@ const char *objection_to_submission(const struct unit *unit, const struct code *
             return format("it includes %s, which is not part of the submission", base_name(path));
     }
     return NULL;
-}
-
-static bool is_part_of_a_handout(const char *header) {
-    struct strings handout = {0};
-    add_words(
-        &handout,
-        "mm.h memlib.h config.h allocator.h allocator_interface.h segment.h clock.h fcyc.h fsecs.h "
-        "ftimer.h stree.h");
-    return has_string(&handout, base_name(header));
-}
-
-struct strings unit_companions(const struct unit *unit, const struct code *preprocessed) {
-    struct strings files = preprocessed->files, companions = {0};
-    for (size_t i = 0; i < files.count; i++) {
-        const char *header = files.items[i];
-        const char *source = format("%.*sc", (int)strlen(header) - 1, header);
-        if (ends_with(header, ".h") &&
-            is_same_file(folder_of(header), folder_of(unit->recipe->source)) &&
-            !is_part_of_a_handout(header) && is_file(source) && !has_string(&files, source) &&
-            !same(base_name(source), base_name(unit->recipe->source)))
-            add_string(&companions, *source == '-' ? format("./%s", source) : source);
-    }
-    return companions;
 }

@@ -5,6 +5,7 @@
 
 #include "driver/compile/adapter.h"
 #include "driver/compile/build.h"
+#include "driver/compile/project.h"
 #include "driver/compile/toolchain.h"
 
 enum { MAX_STAND_INS = STAND_IN_CALTECH };
@@ -16,6 +17,8 @@ struct unit {
     struct code code;                  /* before preprocessing, */
     const struct interface *likeliest; /* and the interface that it suggests */
 
+    struct project *project;
+
     /* The variants of our stand-in for mm.h that are worth trying, the likeliest first. */
     int stand_ins[MAX_STAND_INS];
     size_t stand_in_count;
@@ -23,8 +26,8 @@ struct unit {
 
 struct unit unit_prepare(const struct recipe *recipe, const char *text, const char *scratch);
 
-/* Writes the unit. With `preprocessed`, which is the unit without it, the adapter is added. */
-void unit_write(const struct unit *unit, const struct code *preprocessed);
+/* Writes the unit, with this after the student's text. */
+void unit_write(const struct unit *unit, const char *adapter);
 
 /* A compiler command with all the flags that the unit needs, but no inputs or outputs yet. */
 struct command unit_command(const struct unit *unit, const struct compiler *compiler, int stand_in);
@@ -32,8 +35,5 @@ struct command unit_command(const struct unit *unit, const struct compiler *comp
 /* Why a submission may not be built, or NULL: it borrows code, or hides from the count of accesses.
  */
 const char *objection_to_submission(const struct unit *unit, const struct code *preprocessed);
-
-/* The C files that belong with headers that the unit includes, such as a list.c. */
-struct strings unit_companions(const struct unit *unit, const struct code *preprocessed);
 
 #endif

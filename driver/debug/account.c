@@ -1,6 +1,5 @@
 #include "driver/base/files.h"
 #include "driver/base/message.h"
-#include "driver/compile/adapter.h"
 #include "driver/debug/debug.h"
 #include "driver/run/fault.h"
 
@@ -24,14 +23,14 @@ static struct places places_of(const struct account *account, const struct stack
     return locate(&account->debugger->locator, stack);
 }
 
-const char *op_text(const struct trace *trace, uint64_t op) {
+const char *op_text(const struct run *run, const struct trace *trace, uint64_t op) {
     op &= ~(uint64_t)BY_GROWTH;
     if (op >= trace->op_count)
-        return "mm_init";
+        return function_for(run, trace, op);
     struct request request = trace_request(trace, (uint32_t)op);
     if (request.line == 0)
-        return describe_call(trace, op);
-    return format("trace line %u, %s", request.line, describe_call(trace, op));
+        return describe_call(run, trace, op);
+    return format("trace line %u, %s", request.line, describe_call(run, trace, op));
 }
 
 static const char *global_at(const struct account *account, uint64_t address) {
@@ -56,7 +55,7 @@ static const char *value_text(const struct account *account, const struct word *
 static void print_writer(const struct account *account, const char *verb, const struct word *word) {
     struct places places = places_of(account, &word->writer);
     fprintf(account->out, "      %s during %s, by\n      %s\n", verb,
-            op_text(account->trace, word->op), chain_text(&places, SHOWN_CALLERS));
+            op_text(account->run, account->trace, word->op), chain_text(&places, SHOWN_CALLERS));
 }
 
 static void print_word(const struct account *account, const struct word *word) {
@@ -209,7 +208,8 @@ static struct places likeliest_lines(const struct account *account) {
     if (places.count == 0 && kind == FAULT_NOT_PRESERVED)
         places = places_of(account, &evidence->last_copy.writer);
     if (places.count == 0) {
-        const char *function = failing_function(account->debugger, account->run, account->trace);
+        const char *function =
+            function_for(account->run, account->trace, account->run->progress.op);
         const char *source = account->debugger->trial->allocator.recipe.source;
         places.at[0] = first_mention(source, function);
         if (places.at[0].line == 0 &&
@@ -218,19 +218,6 @@ static struct places likeliest_lines(const struct account *account) {
         places.count = places.at[0].line != 0;
     }
     return places;
-}
-
-const char *failing_function(const struct debugger *debugger, const struct run *run,
-                             const struct trace *trace) {
-    const struct interface *row = debugger->trial->allocator.build.interface;
-    if (run->progress.op >= trace->op_count)
-        return function_of(row->init);
-    char letter = trace_request(trace, (uint32_t)run->progress.op).letter;
-    const char *entry = letter == 'f'   ? row->free
-                        : letter == 'r' ? row->realloc
-                        : letter == 'c' ? row->calloc
-                                        : NULL;
-    return function_of(entry ? entry : row->malloc);
 }
 
 static void announce_stacks(const struct account *account) {
@@ -286,8 +273,8 @@ struct finding print_account(FILE *out, struct debugger *debugger, const struct 
     if (hint)
         fprintf(out, "  %s\n", hint);
     if (failure->contract)
-        fprintf(out, "  during %s, in a test that %s\n", describe_call(trace, run->progress.op),
-                failure->contract);
+        fprintf(out, "  during %s, in a test that %s\n",
+                describe_call(run, trace, run->progress.op), failure->contract);
     else if (finding.request)
         fprintf(out, "  during %s line %u: %s\n", printable(trace->name), finding.trace_line,
                 finding.request);

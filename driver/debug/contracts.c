@@ -101,6 +101,8 @@ static bool breaks_when_refused(const struct debugger *debugger, struct failure 
 }
 
 bool hunt_in_contracts(const struct debugger *debugger, struct failure *failure) {
+    if (debugger->trial->allocator.facts.is_standalone) /* mm.h is not its contract */
+        return false;
     for (size_t i = 0; i < sizeof CONTRACTS / sizeof *CONTRACTS; i++) {
         if (applies(&CONTRACTS[i], debugger) &&
             breaks(debugger, trace_of(&CONTRACTS[i]), 0, failure)) {

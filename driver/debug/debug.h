@@ -48,12 +48,8 @@ struct trace build_trace(const char *name, struct requests requests);
 
 struct finding print_account(FILE *out, struct debugger *debugger, const struct failure *failure);
 
-/* The allocator's function that the failing op calls. */
-const char *failing_function(const struct debugger *debugger, const struct run *run,
-                             const struct trace *trace);
-
 /* "mm_init" or "trace line 7, mm_malloc(16)" */
-const char *op_text(const struct trace *trace, uint64_t op);
+const char *op_text(const struct run *run, const struct trace *trace, uint64_t op);
 
 int dump_heap_at(const struct trial *trial, uint32_t line);
 

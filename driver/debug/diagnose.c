@@ -52,8 +52,7 @@ static const char *save_trace(const char *wanted, const struct trace *trace) {
     }
 }
 
-static void print_gdb_command(FILE *out, const struct debugger *debugger,
-                              const struct failure *failure) {
+static void print_gdb_command(FILE *out, const struct failure *failure) {
     struct launch plan = failure->plan;
     plan.task.stop_before = failure->run.progress.op;
     plan.task.passes = failure->run.progress.pass + 1;
@@ -65,12 +64,11 @@ static void print_gdb_command(FILE *out, const struct debugger *debugger,
     fprintf(out,
             "  to stop there: gdb -q -ex 'break before_failing_request' -ex run -ex 'break %s' -ex "
             "continue --args %s %s %s\n",
-            failing_function(debugger, &failure->run, plan.trace), quote_shell(plan.program),
-            quote_shell(ops), quote_shell(job));
+            function_for(&failure->run, plan.trace, failure->run.progress.op),
+            quote_shell(plan.program), quote_shell(ops), quote_shell(job));
 }
 
-static void print_reproduction(FILE *out, const struct debugger *debugger,
-                               const struct failure *original, const char *save_as) {
+static void print_reproduction(FILE *out, const struct failure *original, const char *save_as) {
     bool is_plain = can_be_saved(original->plan.trace);
     struct failure failure = is_plain ? shrink(original) : *original;
     const struct trace *trace = failure.plan.trace;
@@ -87,9 +85,10 @@ static void print_reproduction(FILE *out, const struct debugger *debugger,
               out);
     for (uint32_t i = 0; i < count && i < trace->op_count && count <= LISTED_OPS; i++)
         fprintf(out, "    %s\n",
-                is_plain ? request_text(trace_request(trace, i)) : describe_call(trace, i));
+                is_plain ? request_text(trace_request(trace, i))
+                         : describe_call(&failure.run, trace, i));
     if (save_as)
-        print_gdb_command(out, debugger, &failure);
+        print_gdb_command(out, &failure);
 }
 
 /* ---- The rules ---- */
@@ -106,6 +105,8 @@ static struct finding broken_rule(FILE *out, enum fault_kind kind, struct place 
 static struct finding check_rules(FILE *out, const struct trial *trial) {
     const struct symbols *symbols = &trial->allocator.build.symbols;
     const char *source = trial->allocator.recipe.source, *call = outside_memory_call(symbols);
+    if (trial->allocator.facts.is_standalone)
+        return (struct finding){FAULT_NONE};
     if (call)
         return broken_rule(out, FAULT_LIBC_CALL, first_mention(source, call),
                            format("calls libc's %s: all memory must come from mem_sbrk", call));
@@ -187,7 +188,7 @@ struct diagnosis diagnose(const struct trial *trial, size_t first, size_t end,
             print_last_output(out, failure.run.output);
         show_progress("looking for a shorter trace");
         if (diagnosis.finding.kind != FAULT_TIMEOUT)
-            print_reproduction(out, &debugger, &failure, save_as);
+            print_reproduction(out, &failure, save_as);
     }
     if (!diagnosis.finding.kind)
         diagnosis.finding = check_rules(out, trial);

@@ -26,7 +26,7 @@ static const char *word_text(struct debugger *debugger, const struct run *run,
     }
     struct places places = locate(&debugger->locator, &word->writer);
     return format("%-14s %s, in %s", is_run ? "..." : describe_address(run, word->value),
-                  chain_text(&places, SHOWN_CALLERS), op_text(trace, word->op));
+                  chain_text(&places, SHOWN_CALLERS), op_text(run, trace, word->op));
 }
 
 /* How many words from this one on were written by one store or loop, like a table that was cleared.
@@ -83,7 +83,7 @@ int dump_heap_at(const struct trial *trial, uint32_t line) {
     printf("The heap of %s %s %s; a dot is padding or free space\n",
            printable(trial->allocator.name),
            run_fault(&failure.run) ? "at that fault, in" : "after",
-           op_text(trace, failure.run.progress.op));
+           op_text(&failure.run, trace, failure.run.progress.op));
     print_heap(&debugger, &failure.run, trace);
     run_close(&failure.run);
     return run_fault(&failure.run) ? EXIT_ALLOCATOR_FAILED : EXIT_OK;

@@ -9,10 +9,8 @@
 #include "driver/run/evaluate.h"
 #include "driver/run/fault.h"
 
-#include <errno.h>
 #include <math.h>
 #include <string.h>
-#include <unistd.h>
 
 const char GRADES_HEADING[] =
     "name,score,status,reason,flags,utilization,vs_libc,kops,traces_passed,traces,course,bits";
@@ -48,7 +46,8 @@ static void conclude(const struct submission *submission, const char *feedback, 
 
 static void run_submission(const struct settings *settings, struct suite suite,
                            const struct submission *submission, unsigned bits) {
-    struct allocator file = allocator_named(submission->source);
+    struct allocator file = allocator_named(source_of(submission, settings->interface));
+    file.recipe.fence = submission->path;
     file.recipe.bits = bits;
     struct trial trial = trial_open(settings, file, suite, NULL);
     trial.width_is_settled = settings->is_checked;
@@ -66,15 +65,15 @@ static void run_submission(const struct settings *settings, struct suite suite,
 void check_submission(const struct class *class, const struct submission *submission) {
     struct settings untimed = class->settings;
     untimed.time_ms = 0;
-    if (is_file(submission->source)) {
+    if (source_of(submission, untimed.interface)) {
         run_submission(&untimed, class->suite, submission, 64);
         return;
     }
-    if (access(submission->source, F_OK) != 0 && errno != ENOENT)
-        fatal("cannot read %s: %s", submission->source, strerror(errno));
-    conclude(submission, "There is no file named mm.c.\nMark: 0.0\n",
-             row_without_result(submission, "0.0", "missing",
-                                printable(format("there is no file %s", submission->source))));
+    conclude(submission,
+             "There is no file named mm.c, and no other with an allocator.\nMark: 0.0\n",
+             row_without_result(
+                 submission, "0.0", "missing",
+                 printable(format("there is no mm.c or other allocator in %s", submission->path))));
 }
 
 void time_submission(const struct class *class, const struct submission *submission) {

@@ -4,7 +4,9 @@
 #include "driver/base/message.h"
 #include "driver/base/outputs.h"
 #include "driver/compile/adapter.h"
+#include "driver/compile/project.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -76,8 +78,7 @@ static struct submission describe(const char *folder, const struct strings *name
                                   const char *entry, uint64_t setup) {
     const char *path = format("%s%s%s", folder, ends_with(folder, "/") ? "" : "/", entry);
     if (is_folder(path))
-        return (struct submission){entry, format("%s/mm.c", path),
-                                   .fingerprint = hash_path(setup, path, "")};
+        return (struct submission){entry, path, .fingerprint = hash_path(setup, path, "")};
     const char *name = format("%.*s", (int)(strlen(entry) - strlen(".c")), entry);
     return (struct submission){has_string(names, name) ? entry : name, path,
                                .fingerprint = hash_file(setup, path)};
@@ -104,6 +105,25 @@ struct submissions find_submissions(const char *folder, const char *out, uint64_
         found.items[found.count++] = submission;
     }
     return found;
+}
+
+const char *source_of(const struct submission *submission, const struct interface *named) {
+    const char *usual =
+        is_folder(submission->path) ? path_in(submission->path, "mm.c") : submission->path;
+    if (is_file(usual))
+        return usual;
+    if (access(usual, F_OK) != 0 && errno != ENOENT)
+        fatal("cannot read %s: %s", usual, strerror(errno));
+    struct strings sources = sources_under(submission->path), found[2] = {{0}, {0}};
+    for (size_t i = 0; i < sources.count; i++) {
+        struct code code = code_of_file(sources.items[i]);
+        if (named ? find_function(&code, named->malloc) != NULL : interface_of(&code) != NULL)
+            add_string(&found[find_function(&code, "main") != NULL], sources.items[i]);
+    }
+    const struct strings *likely = &found[found[0].count == 0];
+    if (likely->count > 1)
+        fatal("more than one file holds an allocator: %s", joined(likely, ", "));
+    return likely->count ? likely->items[0] : NULL;
 }
 
 /* The file is "FINGERPRINT STAGE BITS" on one line, and the row on the next. */

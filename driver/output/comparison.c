@@ -65,9 +65,53 @@ static void print_columns(const struct lab *lab, const struct trial *first,
     print_totals(first, end, width);
 }
 
-void print_comparison(const struct lab *lab) {
+static void print_footprint_columns(const struct lab *lab, const struct trial *first,
+                                    const struct trial *end) {
+    int width = trace_name_width(&lab->suite);
+    printf("\n%-*s %9s", width, "Footprint", "payload");
+    for (const struct trial *a = first; a < end; a++)
+        print_cell(a, printable(a->allocator.name));
+    for (size_t i = 0; i < lab->suite.count; i++) {
+        printf("\n%-*s %9s", width, printable(lab->suite.traces[i].name),
+               human_bytes(lab->suite.traces[i].peak_payload));
+        for (const struct trial *a = first; a < end; a++)
+            print_cell(a, a->results[i].footprint ? human_bytes(a->results[i].footprint) : "-");
+    }
+    printf("\n%-*s", width + 10, "Payload/footprint");
+    for (const struct trial *a = first; a < end; a++) {
+        double sum = 0, count = 0;
+        for (size_t i = 0; i < lab->suite.count; i++) {
+            bool counts = a->results[i].footprint && lab->suite.traces[i].scores_space;
+            sum += counts ? fmin(1, (double)lab->suite.traces[i].peak_payload /
+                                        (double)a->results[i].footprint)
+                          : 0;
+            count += counts;
+        }
+        print_cell(a, percent(sum / count, 1));
+    }
+    putchar('\n');
+}
+
+static void print_in_groups(const struct lab *lab,
+                            void (*print)(const struct lab *, const struct trial *,
+                                          const struct trial *)) {
     for (size_t i = 0; i < lab->count; i += COLUMNS_AT_ONCE)
-        print_columns(lab, lab->trials + i,
-                      lab->trials +
-                          (i + COLUMNS_AT_ONCE < lab->count ? i + COLUMNS_AT_ONCE : lab->count));
+        print(lab, lab->trials + i,
+              lab->trials + (i + COLUMNS_AT_ONCE < lab->count ? i + COLUMNS_AT_ONCE : lab->count));
+}
+
+void print_footprints(const struct lab *lab) {
+    bool any_foreign = false;
+    for (size_t i = 0; i < lab->count; i++)
+        any_foreign |= lab->trials[i].allocator.facts.is_foreign != 0;
+    if (!any_foreign)
+        return;
+    print_in_groups(lab, print_footprint_columns);
+    puts("The footprint is the most memory that was touched, in whole pages. Utilization is over "
+         "the heap's\n"
+         "size, touched or not, which only an allocator on the simulated heap has.");
+}
+
+void print_comparison(const struct lab *lab) {
+    print_in_groups(lab, print_columns);
 }

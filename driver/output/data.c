@@ -39,6 +39,7 @@ static void print_trace(FILE *out, const struct trace *trace, const struct resul
         "\"utilization\": %s, \"bound\": %s, \"seconds\": %s, \"vs_libc\": %s, \"spread\": %s, ",
         json_number(result->utilization), json_number(result->bound), json_number(result->seconds),
         json_number(result_vs_libc(result)), json_number(result->spread));
+    fprintf(out, "\"footprint\": %s, ", json_count(result->footprint));
     if (result->accesses)
         fprintf(out, "\"accesses\": %" PRIu64 ", ", result->accesses);
     if (result->restarts)

@@ -13,13 +13,14 @@ uint64_t globals_limit_of(const struct trial *trial) {
 
 static const char *about_libc(const struct trial *trial) {
     const char *call = outside_memory_call(&trial->allocator.build.symbols);
-    return call ? format("calls libc's %s", call) : NULL;
+    return call && !trial->allocator.facts.is_standalone ? format("calls libc's %s", call) : NULL;
 }
 
 static const char *about_globals(const struct trial *trial) {
     const struct symbols *symbols = &trial->allocator.build.symbols;
     double points = trial->score.deduction;
-    if (symbols->global_bytes <= globals_limit_of(trial))
+    if (symbols->global_bytes <= globals_limit_of(trial) ||
+        (trial->allocator.facts.is_standalone && !trial->rules.course.globals_limit))
         return NULL;
     return format(
         "has %" PRIu64 " bytes of globals, over the limit of %" PRIu64 " (the largest is %s)%s",
@@ -53,6 +54,16 @@ static const char *about_tolerated(const struct trial *trial, size_t index) {
     return format("has a bug that the course's driver misses, because it checks payloads less "
                   "closely: %s; to find the cause: %s",
                   failure_text(trace, fault), debug_command(trial, trace));
+}
+
+static const char *about_realloc(const struct trial *trial, size_t index) {
+    const struct trace *trace = &trial->suite.traces[index];
+    for (uint32_t i = 0; i < trace->op_count && !trial->allocator.facts.has_realloc &&
+                         !trial->allocator.unusable.kind;
+         i++)
+        if (op_kind(trace->ops[i]) == OP_REALLOC)
+            return "has no realloc, so a new block, a copy and a free stand in for it";
+    return NULL;
 }
 
 static const char *about_side_memory(const struct trial *trial, size_t index) {
@@ -101,7 +112,7 @@ struct strings remarks_on(const struct trial *trial) {
     static const char *(*const of_file[])(const struct trial *) = {about_libc, about_globals,
                                                                    about_checker, about_second_run};
     static const char *(*const of_trace[])(const struct trial *, size_t) = {
-        about_tolerated, about_side_memory,  about_heap_limit,
+        about_tolerated, about_realloc,      about_side_memory, about_heap_limit,
         about_break,     about_slow_checker, about_printing};
     struct strings remarks = {0};
     for (size_t i = 0; i < sizeof of_file / sizeof *of_file; i++)

@@ -15,14 +15,16 @@ const char *program_word(void) {
 
 const char *debug_command(const struct trial *trial, const struct trace *trace) {
     const struct settings *settings = trial->settings;
+    const struct interface *twin = trial->allocator.recipe.interface;
     unsigned bits = trial->allocator.recipe.bits;
     if (settings->is_confined) /* the staff's options and paths are not the student's to know */
         return format("mdriver debug --course=%s --bits=%u mm.c", trial->rules.course.name, bits);
     return printable(format(
         "%s debug %s%s%s%s%s%s", program_word(), joined(&settings->replay, " "),
         settings->replay.count ? " " : "",
-        !settings->bits && bits == 32 && !(trial->handout && trial->handout->bits) ? "--bits=32 "
-                                                                                   : "",
+        twin && !settings->interface ? format("--functions=%s,%s ", twin->malloc, twin->free)
+        : !settings->bits && bits == 32 && !(trial->handout && trial->handout->bits) ? "--bits=32 "
+                                                                                     : "",
         quote_shell(trial->allocator.word), trace ? " " : "",
         trace ? quote_shell(trace->path) : ""));
 }

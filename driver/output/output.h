@@ -40,6 +40,7 @@ void print_for_score(FILE *out, const char *template, const struct trial *trial)
 
 /* comparison.c: several allocators side by side */
 void print_comparison(const struct lab *lab);
+void print_footprints(const struct lab *lab); /* if any allocator has memory of its own */
 int trace_name_width(const struct suite *suite);
 
 /* data.c */

@@ -36,6 +36,19 @@ static const char *taken_from_makefile(const struct trial *trial) {
     return format("From %s: %s.", handout->makefile_path, joined(&taken, ", "));
 }
 
+static void print_fitting(FILE *out, const struct trial *trial) {
+    struct room room = room_of(&trial->allocator);
+    const char *traces = counted(trial->suite.fitted_count, "trace");
+    if (room.heap_size)
+        fprintf(out, "Its heap has only %s, so %s got fewer and smaller blocks, to fit it.\n",
+                human_bytes(room.heap_size), traces);
+    else if (room.largest_request)
+        fprintf(out,
+                "Its assignment asks for at most %s at a time, so %s got smaller blocks, to fit "
+                "that.\n",
+                human_bytes(room.largest_request), traces);
+}
+
 void print_heading(FILE *out, const struct trial *trial) {
     const struct allocator *allocator = &trial->allocator;
     uint64_t limit = trial->rules.heap_limit;
@@ -52,6 +65,10 @@ void print_heading(FILE *out, const struct trial *trial) {
         format("%s%s", trial->handout ? taken_from_config(trial) : "", taken_from_makefile(trial)));
     if (*taken && is_students(allocator))
         fprintf(out, "%s\n", printable(taken));
+    if (allocator->build.siblings.count)
+        fprintf(out, "Compiled with %s.\n", printable(joined(&allocator->build.siblings, ", ")));
+    if (trial->suite.fitted_count && is_students(allocator))
+        print_fitting(out, trial);
     if (trial->width_note)
         fprintf(out, "Width: %s.\n", trial->width_note);
 }
@@ -98,7 +115,7 @@ static void print_failure(FILE *out, const struct trial *trial, size_t index) {
 void print_failures(FILE *out, const struct trial *trial) {
     if (trial->allocator.unusable.kind) {
         fprintf(out, "%s: %s\n", coloured(out, COLOUR_BAD, "ERROR"),
-                trial->allocator.unusable.kind == FAULT_BUILD
+                trial->allocator.unusable.kind == FAULT_BUILD && !trial->allocator.build.refusal
                     ? format("%s does not compile", printable(trial->allocator.name))
                     : trial->allocator.unusable.message);
         if (trial->allocator.build.lacks_header)
@@ -144,7 +161,8 @@ const char *about_thresholds(const struct trial *trial) {
         same(trial->rules.course.name, COURSES->name) && !trial->suite.is_bundled)
         return "this course's formula cannot be known from its folder, so the index is the "
                "textbook's";
-    if (!trial->suite.is_bundled || trial->settings->changes.util_range.given)
+    if (!trial->suite.is_bundled || trial->allocator.facts.is_standalone ||
+        trial->allocator.unusable.kind || trial->settings->changes.util_range.given)
         return NULL;
     return format(
         "the %s thresholds were set for that course's own traces, so on the bundled suite "

@@ -12,6 +12,7 @@ void print_for_score(FILE *out, const char *template, const struct trial *trial)
         {"kops", NULL, counts ? score->kops : 0},
         {"util_share", NULL, ramp(score->utilization, formula_in_force(&trial->rules)->util)},
         {"speed_share", NULL, 100 * score->speed_share},
+        {"running_points", NULL, score->points.running},
         {"util_points", NULL, score->points.util},
         {"speed_points", NULL, score->points.speed},
         {"index", NULL, score->points.index},
@@ -73,7 +74,8 @@ void print_formula(FILE *out, const struct trial *trial) {
     const struct formula *formula = formula_in_force(&trial->rules);
     struct range speed = speed_range_of(formula, score);
     /* The other shapes have their formula in the course's own summary. */
-    if (score->errors || isnan(score->utilization) || trial->rules.course.shape != SUM_OF_RAMPS)
+    if (score->errors || isnan(score->utilization) || trial->rules.course.shape != SUM_OF_RAMPS ||
+        formula->running_weight > 0)
         return;
     if (formula->util_floor > 0)
         fprintf(out, "There are no points below %g%% utilization%s.\n", 100 * formula->util_floor,

@@ -45,6 +45,8 @@ static struct result result_of(const struct run *run, const struct trial *trial,
     }
     result.valid = true;
     result.restarts = outcome->restarts;
+    result.footprint = outcome->footprint;
+    result.running_utilization = exp(outcome->log_utilization / trace->op_count);
     result.checker_period = outcome->checker_period;
     result.printing_is_untimed = outcome->print_calls > MOST_TIMED_PRINTS;
     if (!trial->allocator.facts.is_foreign || is_students(&trial->allocator)) {
@@ -74,7 +76,10 @@ static struct launch scoring_launch(const struct trial *trial, const struct trac
     task->thins_checker = settings->checker_use == CHECKER_AS_COURSE;
     task->time_budget_ns = trace->is_giant ? 0 : 1000000 * settings->time_ms;
     /* State that outlives mm_init shows in the second pass. */
-    task->passes = is_file && !settings->is_checked && !trace->is_giant ? 2 : 1;
+    task->passes =
+        is_file && !settings->is_checked && !trace->is_giant && !plan.interface->is_standalone ? 2
+                                                                                               : 1;
+    task->measures_footprint = !trace->is_giant;
     task->clearing = trial->clearing;
     if (as_course)
         task->payload_checks = trial->rules.course.payload_checks;

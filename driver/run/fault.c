@@ -3,6 +3,7 @@
 #include "driver/run/fault.h"
 
 #include "driver/base/text.h"
+#include "driver/compile/adapter.h"
 #include "driver/trace/write.h"
 
 #include <inttypes.h>
@@ -24,7 +25,7 @@ const char *fault_name(enum fault_kind kind) {
         [FAULT_NOT_ZEROED] = "not-zeroed",
         [FAULT_TOO_SMALL] = "too-small",
         [FAULT_NOT_NULL] = "not-null",
-        [FAULT_MISSING_CALL] = "missing-call",
+        [FAULT_RELEASED] = "released",
         [FAULT_CHECKER] = "checker",
         [FAULT_UNSTEADY] = "unsteady",
         [FAULT_RESUME] = "resume",
@@ -49,7 +50,7 @@ const char *fault_name(enum fault_kind kind) {
 const char *describe_address(const struct run *run, uint64_t address) {
     uint64_t start = run->outcome.heap_start;
     if (run->outcome.facts.is_foreign ||
-        address + NEAR_HEAP - start > run->task.heap_limit + 2 * (uint64_t)NEAR_HEAP)
+        address + NEAR_HEAP - start > run->outcome.heap_span + 2 * (uint64_t)NEAR_HEAP)
         return format("0x%" PRIx64, address);
     return address < start ? format("heap-0x%" PRIx64, start - address)
                            : format("heap+0x%" PRIx64, address - start);
@@ -72,21 +73,38 @@ static const char *describe_size(uint64_t size) {
     return size == UINT64_MAX ? "SIZE_MAX" : format("SIZE_MAX - %" PRIu64, UINT64_MAX - size);
 }
 
-const char *describe_call(const struct trace *trace, uint64_t op) {
+const char *function_for(const struct run *run, const struct trace *trace, uint64_t op) {
+    const struct interface *row = run->interface;
+    const struct facts *facts = &run->outcome.facts;
     if (op >= trace->op_count)
-        return "mm_init()";
+        return row->init ? function_of(row->init) : "the start-up code";
+    char letter = trace_request(trace, (uint32_t)op).letter;
+    return function_of(letter == 'f'                         ? row->free
+                       : letter == 'r' && facts->has_realloc ? row->realloc
+                       : letter == 'c' && facts->has_calloc  ? row->calloc
+                                                             : row->malloc);
+}
+
+const char *describe_call(const struct run *run, const struct trace *trace, uint64_t op) {
+    const char *function = function_for(run, trace, op);
+    if (op >= trace->op_count)
+        return run->interface->init ? format("%s()", function) : function;
     struct request request = trace_request(trace, (uint32_t)op);
-    const char *block = op_passes_null(trace->ops[op]) ? "NULL" : format("block %u", request.id);
+    const char *block = op_passes_null(trace->ops[op]) ? "NULL" : format("block %u", request.id),
+               *size = describe_size(request.size);
     if (request.letter == 'f')
-        return format("mm_free(%s)", block);
+        return format("%s(%s)", function, block);
+    if (request.letter == 'r' && !run->outcome.facts.has_realloc)
+        return format("%s(%s) or %s(%s), in place of realloc,", function, size,
+                      function_of(run->interface->free), block);
     if (request.letter == 'r')
-        return format("mm_realloc(%s, %s)", block, describe_size(request.size));
-    if (request.letter != 'c')
-        return format("mm_malloc(%s)", describe_size(request.size));
+        return format("%s(%s, %s)", function, block, size);
+    if (request.letter != 'c' || !run->outcome.facts.has_calloc)
+        return format("%s(%s)", function, size);
     if (request.size > MAX_OP_SIZE)
-        return "mm_calloc(SIZE_MAX / 2 + 2, 2)";
+        return format("%s(SIZE_MAX / 2 + 2, 2)", function);
     int factor = request.size % 4 == 0 ? 4 : 1;
-    return format("mm_calloc(%" PRIu64 ", %d)", request.size / (unsigned)factor, factor);
+    return format("%s(%" PRIu64 ", %d)", function, request.size / (unsigned)factor, factor);
 }
 
 /* Whose turn it was when the runner ended. */
@@ -95,14 +113,15 @@ static const char *culprit(const struct run *run, const struct trace *trace) {
     case PHASE_START:
         return "the file's start-up code";
     case PHASE_CHECKER:
-        return format("the heap checker, called after %s,", describe_call(trace, run->progress.op));
+        return format("the heap checker, called after %s,",
+                      describe_call(run, trace, run->progress.op));
     case PHASE_RESTART:
         return "mm_resume()";
     case PHASE_TIMING:
     case PHASE_LIBC:
         return "a timed replay, after the checked ones had passed,";
     default:
-        return describe_call(trace, run->progress.op);
+        return describe_call(run, trace, run->progress.op);
     }
 }
 
@@ -111,18 +130,22 @@ static const char *about_refusal(const struct run *run) {
     int64_t increment = (int64_t)outcome->refused_increment;
     if (!outcome->sbrk_refused)
         return "";
+    if (outcome->facts.is_standalone && !run->task.refuse_sbrk_from)
+        return format(" Ran out of memory: %s more were refused, with %s held of %s.",
+                      human_bytes((uint64_t)increment), human_bytes(outcome->heap_size),
+                      human_bytes(run->task.heap_limit));
     if (increment < 0 || (increment > INT32_MAX && increment <= UINT32_MAX))
         return format(" mem_sbrk had refused an increment of %d: the heap cannot shrink.",
                       (int32_t)increment);
     if (run->task.refuse_sbrk_from)
-        return " mem_sbrk had been made to fail.";
+        return " The call for more memory had been made to fail.";
     return format(" Ran out of memory: mem_sbrk refused %s more with the heap at %s of %s.",
                   human_bytes((uint64_t)increment), human_bytes(outcome->heap_size),
                   human_bytes(run->task.heap_limit));
 }
 
 static const char *about_null(const struct run *run, const struct trace *trace) {
-    const char *call = describe_call(trace, run->progress.op);
+    const char *call = describe_call(run, trace, run->progress.op);
     return format("%.*s failed. %s returned NULL.%s%s", (int)strcspn(call, "("), call, call,
                   about_refusal(run),
                   run->outcome.sbrk_refused ? format(" The trace never has more than %s live.",
@@ -138,6 +161,9 @@ static const char *about_placement(const struct run *run, const struct trace *tr
     if (fault->kind == FAULT_MISALIGNED)
         return format("Payload address (0x%" PRIx64 ") not aligned to %" PRIu64 " bytes",
                       fault->address, run->task.alignment);
+    if (fault->kind == FAULT_OUTSIDE && outcome->facts.is_standalone)
+        return format("%s lies outside heap: the allocator does not hold all of it%s", payload,
+                      outcome->sbrk_refused ? format(".%s", about_refusal(run)) : "");
     if (fault->kind == FAULT_OUTSIDE)
         return format("%s lies outside heap (0x%" PRIx64 ":0x%" PRIx64 ")%s", payload,
                       outcome->heap_start, outcome->heap_start + outcome->heap_size - 1,
@@ -154,9 +180,10 @@ static const char *about_contents(const struct run *run, const struct trace *tra
         return format("%s returned a block whose byte %" PRIu64 " is not 0", culprit(run, trace),
                       offset);
     if (fault->kind == FAULT_NOT_PRESERVED)
-        return format("mm_realloc did not preserve the data from old block: %s wrong, starting at "
+        return format("%s did not preserve the data from old block: %s wrong, starting at "
                       "byte %" PRIu64 " of %" PRIu64,
-                      counted(fault->detail, "byte"), offset, fault->block.size);
+                      function_for(run, trace, run->progress.op), counted(fault->detail, "byte"),
+                      offset, fault->block.size);
     return format("%s has %s, starting at byte %" PRIu64 "%s",
                   describe_block(run, trace, &fault->block), counted(fault->detail, "garbled byte"),
                   offset, run->progress.phase == PHASE_VERIFY ? ", at the end of the trace" : "");
@@ -173,6 +200,9 @@ static const char *about_access(const struct run *run, const struct trace *trace
         return format("wrote %s into a block that is in use: at %s, in the payload of %s", bytes,
                       where, describe_block(run, trace, &fault->block));
     case FAULT_PAST_BREAK:
+        if (run->outcome.facts.is_standalone)
+            return format("%s %s of memory that it never got, or has given back: at %s", verb,
+                          bytes, where);
         return format("%s %s past the break: at %s, and the heap ends at %s", verb, bytes, where,
                       describe_address(run, start + run->outcome.heap_size));
     case FAULT_BELOW_HEAP:
@@ -217,7 +247,7 @@ static const char *message_of(const struct run *run, const struct trace *trace) 
     const struct fault *fault = &run->outcome.fault;
     switch (fault->kind) {
     case FAULT_INIT:
-        return format("mm_init failed.%s", about_refusal(run));
+        return format("%s failed.%s", function_for(run, trace, NO_OP), about_refusal(run));
     case FAULT_NULL:
         return about_null(run, trace);
     case FAULT_MISALIGNED:
@@ -233,8 +263,10 @@ static const char *message_of(const struct run *run, const struct trace *trace) 
                       culprit(run, trace));
     case FAULT_NOT_NULL:
         return "mm_realloc with size 0 returned non-NULL.";
-    case FAULT_MISSING_CALL:
-        return "the trace calls mm_realloc, which this allocator does not define";
+    case FAULT_RELEASED:
+        return format("%s gave back %s at %s, where %s is still in use", culprit(run, trace),
+                      counted(fault->size, "byte"), describe_address(run, fault->address),
+                      describe_block(run, trace, &fault->block));
     case FAULT_CHECKER:
         return format("%s found the heap inconsistent: it returned %d", culprit(run, trace),
                       (int)fault->detail);
@@ -261,7 +293,7 @@ struct finding describe_fault(const struct run *run, const struct trace *trace) 
         struct request request = trace_request(trace, (uint32_t)op);
         finding.trace_line = request.line;
         finding.request =
-            request.size > MAX_OP_SIZE ? describe_call(trace, op) : request_text(request);
+            request.size > MAX_OP_SIZE ? describe_call(run, trace, op) : request_text(request);
     }
     if (run->progress.pass > 0 && !is_timed && finding.kind != FAULT_TIMEOUT)
         finding.message =

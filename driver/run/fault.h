@@ -18,6 +18,9 @@ const char *describe_block(const struct run *run, const struct trace *trace,
                            const struct live_block *block);
 
 /* "mm_malloc(16)" */
-const char *describe_call(const struct trace *trace, uint64_t op);
+const char *describe_call(const struct run *run, const struct trace *trace, uint64_t op);
+
+/* The allocator's function that an op calls. */
+const char *function_for(const struct run *run, const struct trace *trace, uint64_t op);
 
 #endif

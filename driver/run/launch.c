@@ -27,6 +27,7 @@ struct task plain_task(const struct trace *trace, unsigned alignment, uint64_t h
     return (struct task){.op_count = trace->op_count,
                          .slot_count = trace->slot_count,
                          .peak_payload = trace->peak_payload,
+                         .peak_op = trace->peak_op,
                          .alignment = alignment,
                          .heap_limit = heap_limit,
                          .passes = 1,
@@ -138,12 +139,13 @@ struct ending {
 
 /* Shadow memory takes three times the heap. */
 static uint64_t memory_allowance(const struct launch *launch) {
-    return launch->task.heap_limit * (launch->task.watch ? 5 : 2) + 2 * launch->trace->peak_at_16 +
-           64 * launch->task.op_count + CONFINED_HEADROOM;
+    return launch->task.heap_limit * (launch->task.watch ? 5 : 2) *
+               (launch->interface->is_standalone ? 3 : 1) +
+           2 * launch->trace->peak_at_16 + 64 * launch->task.op_count + CONFINED_HEADROOM;
 }
 
 static struct command runner_command(const struct launch *launch, const int *fds) {
-    struct command command = {.pass_fds = fds};
+    struct command command = {.pass_fds = fds, .variables = launch->variables};
     const char *wrapper = getenv("MDRIVER_WRAPPER");
     add_words(&command.argv, wrapper ? wrapper : "");
     add_string(&command.argv, launch->program);
@@ -238,8 +240,10 @@ static void expect_working_machine(const struct launch *launch, const struct run
         fatal("%s", run->outcome.trouble);
     if (run->progress.phase == PHASE_START && run_fault(run) == FAULT_EXIT &&
         run->outcome.fault.detail == CANNOT_EXECUTE && run->output)
-        fatal("cannot start %s: %.*s", launch->program, (int)strcspn(run->output, "\n"),
-              run->output);
+        fatal("cannot start %s: %.*s",
+              launch->variables.count ? strchr(launch->variables.items[0], '=') + 1
+                                      : launch->program,
+              (int)strcspn(run->output, "\n"), run->output);
     if (run_fault(run) && comes_from_outside(signal))
         fatal("the runner was ended from outside (%s), by a user, a ulimit or a lack of memory; "
               "that is no fault of the allocator",
@@ -267,8 +271,10 @@ static struct run launch_once(const struct launch *launch) {
     FILE *ops = memory_file(), *job = memory_file();
     write_ops(launch, ops);
     write_job(&launch->task, job);
-    struct run run = {
-        .task = launch->task, .job_size = job_size_of(&launch->task), .job = MAP_FAILED};
+    struct run run = {.interface = launch->interface,
+                      .task = launch->task,
+                      .job_size = job_size_of(&launch->task),
+                      .job = MAP_FAILED};
     if (fflush(ops) == 0 && fflush(job) == 0)
         run.job = mmap(NULL, run.job_size, PROT_READ, MAP_SHARED, fileno(job), 0);
     if (run.job == MAP_FAILED)

@@ -2,6 +2,8 @@
 #ifndef DRIVER_RUN_LAUNCH_H
 #define DRIVER_RUN_LAUNCH_H
 
+#include "courses/interface.h"
+#include "driver/base/text.h"
 #include "driver/trace/trace.h"
 #include "runner/protocol.h"
 
@@ -14,12 +16,15 @@ struct launch {
     double patience; /* seconds without progress that make a hang, as process.h counts them */
     double deadline; /* by children_seconds, or 0 */
     uint64_t due_heap_limit; /* the rules' own, where ulimit has cut the task's short; or 0 */
-    FILE *log;               /* for all that the allocator prints, or NULL */
+    const struct interface *interface;
+    struct strings variables;
+    FILE *log; /* for all that the allocator prints, or NULL */
 };
 
 /* The allocator can write anywhere in its process, so what comes back has been made safe to use as
  * indexes and strings. */
 struct run {
+    const struct interface *interface;
     struct task task;
     struct progress progress;
     struct outcome outcome;

@@ -57,16 +57,25 @@ struct trial trial_open(const struct settings *settings, struct allocator alloca
     recipe->alignment =
         make_rules(&settings->changes, trial.handout, COURSES, usual_alignment).alignment;
     recipe->is_confined = settings->is_confined && is_file;
+    if (!recipe->interface && !recipe->is_reference)
+        recipe->interface = settings->interface;
+    if (recipe->is_confined && !recipe->fence)
+        recipe->fence =
+            same(base_name(recipe->source), "mm.c") ? folder_of(recipe->source) : recipe->source;
     recipe->flags = is_file ? settings->cflags : NULL;
+    if (!is_file && recipe->alignment < COURSES->alignment)
+        recipe->alignment = COURSES->alignment;
     choose_width(&trial);
     expect_room(settings, trial.handout, &suite);
     load(&trial, leader ? find_course(leader->rules.course.name) : NULL);
     if (trial.allocator.build.lacks_libc)
         fatal(NO_32_BITS);
+    if (!leader)
+        trial.suite = fitted(suite, room_of(&trial.allocator));
     /* Without a course or a student's file, no course's driver is being stood in for. */
     if (trial.rules.course.weights != WEIGHTS_CHOOSE_MEASURE && !suite.is_bundled &&
         (is_file || settings->changes.course))
-        trial.suite = without_weights(suite);
+        trial.suite = without_weights(trial.suite);
     return trial;
 }
 
@@ -104,7 +113,8 @@ static uint64_t heap_limit_for(const struct trial *trial, const struct trace *tr
 /* A heap that is cut short changes no result until the allocator asks for more than it has. The
  * debugger needs several times the heap, and libc its share. */
 static void fit_under_ulimit(struct launch *plan) {
-    uint64_t room = memory_ulimit() / 6, peak = plan->trace->peak_at_16;
+    uint64_t room = memory_ulimit() / (plan->interface->is_standalone ? 18 : 6),
+             peak = plan->trace->peak_at_16;
     if (plan->task.heap_limit <= room)
         return;
     if (room < peak + peak / 8)
@@ -129,9 +139,13 @@ struct launch trial_launch(const struct trial *trial, const struct trace *trace)
         .patience = (trial->has_hung ? PATIENCE_AFTER_HANG : PATIENCE) +
                     (trace->is_giant ? 0 : (double)trace->largest_request / BYTES_COPIED_A_SECOND),
         .deadline = trial->deadline,
+        .interface = trial->allocator.build.interface,
+        .variables = trial->allocator.variables,
         .log = trial->settings->log,
     };
-    if (!trial->settings->changes.heap_limit)
+    if (trial->allocator.build.symbols.array.size)
+        plan.task.heap_limit = trial->allocator.build.symbols.array.size;
+    else if (!trial->settings->changes.heap_limit)
         fit_under_ulimit(&plan);
     plan.task.confined = trial->allocator.recipe.is_confined;
     plan.task.realloc_zero_gives_null = trial->rules.course.realloc_zero_gives_null;

@@ -14,6 +14,7 @@ struct settings {
     struct rule_changes changes;
     uint64_t bits;
     const char *cflags;
+    const struct interface *interface; /* from --functions */
 
     uint64_t time_ms; /* of timing for each trace; 0 for none */
     uint64_t timeout; /* in seconds, for each allocator */

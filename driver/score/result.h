@@ -28,7 +28,9 @@ struct result {
 
     uint64_t heap_size;  /* its high-water mark, with the next added */
     uint64_t side_bytes; /* what it kept outside the heap, beyond the allowance */
+    uint64_t footprint;  /* the most bytes of pages that were in use */
     double utilization, bound;
+    double running_utilization; /* the geometric mean, over the ops, of payload over memory held */
     double seconds, libc_seconds; /* of the best replay */
     double spread;                /* the larger of the two sides', as in runner/rounds.h */
     uint64_t accesses, restarts;

@@ -19,11 +19,13 @@ static void average_space(struct score *score, const struct course *course,
         share = course->whole_percents ? floor(100 * share + 1e-9) / 100 : share;
         utilization += weight * (is_geometric ? log(share) : share);
         bound += weight * results[i].bound;
+        score->running_utilization += weight * results[i].running_utilization;
         weights += weight;
         score->space_traces++;
     }
     score->utilization = is_geometric ? exp(utilization / weights) : utilization / weights;
     score->bound = bound / weights;
+    score->running_utilization /= weights;
     if (course->whole_percents)
         score->utilization = floor(100 * score->utilization + 1e-9) / 100;
 }
@@ -102,8 +104,11 @@ static struct points apply(enum shape shape, const struct formula *formula,
     if (shape == GEOMETRIC_MEANS)
         return (struct points){
             0, 0, fmax(0, 100 * pow(util, weight) * pow(score->speed_share, 1 - weight))};
-    double speed = 100 * (1 - weight) * ramp(score->kops, speed_range_of(formula, score));
-    return (struct points){100 * weight * util, speed, 100 * weight * util + speed};
+    double speed = 100 * (1 - weight - formula->running_weight) *
+                   ramp(score->kops, speed_range_of(formula, score));
+    double running = 100 * formula->running_weight * fmax(0, score->running_utilization);
+    return (struct points){100 * weight * util, speed, 100 * weight * util + speed + running,
+                           running};
 }
 
 static double deduction_for(const struct course *course, uint64_t global_bytes) {

@@ -7,14 +7,14 @@
 #include "driver/trace/suite.h"
 
 struct points {
-    double util, speed, index;
+    double util, speed, index, running;
 };
 
 /* A figure that does not exist is NAN. */
 struct score {
     unsigned errors, correct;
     unsigned space_traces, speed_traces;
-    double utilization, bound;
+    double utilization, bound, running_utilization;
     double ops, seconds; /* in all, as measured */
     double vs_libc, spread;
     double kops, libc_kops; /* as scored */

@@ -8,8 +8,9 @@
 struct suite {
     struct trace *traces;
     size_t count, capacity;
-    bool is_bundled;    /* no trace was named */
-    const char *folder; /* if it is a course's own list, where that was found */
+    bool is_bundled;     /* no trace was named */
+    size_t fitted_count; /* of traces that were cut down to suit an allocator */
+    const char *folder;  /* if it is a course's own list, where that was found */
 };
 
 struct variation {

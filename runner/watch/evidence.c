@@ -51,7 +51,7 @@ static void gather_reads(struct word_list *list, uint64_t span, uint64_t most) {
 
 static uint8_t origin_at(uint64_t address) {
     uint64_t offset = address - watcher.heap.start;
-    return offset < memory_extent() ? watcher.heap.origins[offset] : WORD_UNWRITTEN;
+    return memory_contains((uintptr_t)address, 1) ? watcher.heap.origins[offset] : WORD_UNWRITTEN;
 }
 
 /* Whether the allocator wrote the 8 bytes at `address` with one store, as far as can be told. */
@@ -99,7 +99,9 @@ void watch_gather_evidence(void) {
 /* Lists the payloads, and then the words that the allocator wrote. */
 void dump_heap(void) {
     struct word *words = job_appendix(job, &job->task);
-    uintptr_t end = watcher.heap.start + (uintptr_t)job->outcome.heap_size;
+    uintptr_t end =
+        watcher.heap.start +
+        (memory_terms()->kind == MEMORY_SYSTEM ? memory_span() : (uintptr_t)job->outcome.heap_size);
     uint64_t count = 0;
     for (uint64_t slot = 1; slot < job->task.slot_count && count < MAX_DUMP_WORDS; slot++) {
         const struct live_block *block = &job_blocks(job)[slot];
@@ -108,6 +110,10 @@ void dump_heap(void) {
                 (struct word){block->address, block->size, 0, WORD_PAYLOAD, block->op, {{0}}};
     }
     for (uintptr_t at = watcher.heap.start; at < end && count < MAX_DUMP_WORDS;) {
+        if (at % MEMORY_PAGE == 0 && !memory_contains(at, 1)) {
+            at += MEMORY_PAGE;
+            continue;
+        }
         size_t size = is_double_word(at) ? 8 : SHADOW_WORD;
         if (shadow_find(&watcher.heap, at, size, WORD_ALLOCATOR) < size) {
             words[count] = shadow_describe(&watcher.heap, at, size);

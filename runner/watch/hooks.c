@@ -4,6 +4,7 @@
  * load of the same word. clang is given -fsanitize=kernel-address, because it has no thread
  * sanitizer at 32 bits. The driver renames calls of memcpy, malloc and their like to watched_*. */
 #include "courses/include/memlib.h"
+#include "memory/system.h"
 #include "runner/runner.h"
 #include "runner/watch/watcher.h"
 
@@ -82,6 +83,9 @@ void *watched_memcpy(void *target, const void *source, size_t size);
 void *watched_memmove(void *target, const void *source, size_t size);
 void *watched_memset(void *target, int byte, size_t size);
 void *watched_mem_sbrk(intptr_t increment);
+void *watched_sbrk(intptr_t increment);
+int watched_munmap(void *start, size_t size);
+void watched_mem_unmap(void *start, size_t size);
 void watched_bzero(void *target, size_t size);
 uint64_t watched_mem_read(const void *address, size_t size);
 void watched_mem_write(void *address, uint64_t value, size_t size);
@@ -122,7 +126,25 @@ void *watched_mem_sbrk(intptr_t increment) {
     return old_break;
 }
 
+/* The calls that can give memory back. */
+void *watched_sbrk(intptr_t increment) {
+    watcher.system_frame = __builtin_frame_address(0);
+    return system_sbrk(increment);
+}
+
+int watched_munmap(void *start, size_t size) {
+    watcher.system_frame = __builtin_frame_address(0);
+    return system_munmap(start, size);
+}
+
+void watched_mem_unmap(void *start, size_t size) {
+    watcher.system_frame = __builtin_frame_address(0);
+    mem_unmap(start, size);
+}
+
 /* The same, under the courses' names. */
+void *watched_ds_sbrk(intptr_t) __attribute__((alias("watched_sbrk")));
+void watched_munmap_to_system(void *, size_t) __attribute__((alias("watched_mem_unmap")));
 void *watched_mm_sbrk(intptr_t) __attribute__((alias("watched_mem_sbrk")));
 void *watched_mem_memcpy(void *, const void *, size_t) __attribute__((alias("watched_memmove")));
 void *watched_mm_memcpy(void *, const void *, size_t) __attribute__((alias("watched_memmove")));

@@ -42,6 +42,11 @@ _Noreturn void watch_fail(enum fault_kind kind, uintptr_t address, size_t size,
     fail(kind);
 }
 
+void watch_blame_caller(void) {
+    if (is_hunting() && watcher.system_frame)
+        job->outcome.fault.stack = stack_at(watcher.system_frame);
+}
+
 /* ---- Crashes ---- */
 
 static void on_signal(int signal, siginfo_t *info, void *context) {
@@ -84,10 +89,11 @@ bool watch_before_growth(size_t size) {
 }
 
 void watch_start(void) {
-    watcher.heap = (struct shadow){(uintptr_t)memory_start(), memory_limit()};
+    watcher.heap = (struct shadow){(uintptr_t)memory_start(), memory_span()};
+    watcher.slack = memory_terms()->is_array ? 0 : MEMORY_SLACK; /* its neighbours are globals */
     if (!is_hunting())
         return;
-    shadow_open(&watcher.heap, (uintptr_t)memory_start(), memory_limit());
+    shadow_open(&watcher.heap, (uintptr_t)memory_start(), memory_span());
     shadow_open(&watcher.globals, (uintptr_t)etext, (size_t)(end - etext));
     catch_signals();
 }
@@ -175,8 +181,7 @@ void watch_admit(const struct live_block *block) {
 /* ---- Accesses ---- */
 
 static bool is_near_heap(uintptr_t address) {
-    return address - (watcher.heap.start - MEMORY_SLACK) <
-           watcher.heap.size + 2 * (size_t)MEMORY_SLACK;
+    return address - (watcher.heap.start - watcher.slack) < watcher.heap.size + 2 * watcher.slack;
 }
 
 static void expect_in_heap(uintptr_t address, size_t size, bool is_write, void *const *frame) {
@@ -210,7 +215,9 @@ static void check_read(uintptr_t address, size_t size, void *const *frame) {
     struct read *read = &watcher.reads[watcher.read_count++ % RECENT_READS];
     *read = (struct read){address, 0, watcher.heap.writers[offset / SHADOW_WORD], (uint8_t)size,
                           origins[0]};
-    memcpy(&read->value, (void *)address, sizeof read->value); /* the slack makes this safe */
+    memcpy(&read->value, (void *)address, size < sizeof read->value ? size : sizeof read->value);
+    if (mdriver_allocator.is_standalone)
+        return; /* its memory comes zeroed */
     for (size_t i = 0; i < size; i++)
         if (origins[i] != WORD_UNWRITTEN)
             return; /* a wide read that wants only a part */
@@ -273,6 +280,7 @@ void watch_access(uintptr_t address, size_t size, bool is_write, void *const *fr
     if (!watcher.in_call || size == 0)
         return;
     watcher.last_address = address;
+    watcher.system_frame = NULL;
     if (!is_near_heap(address)) {
         if (shadow_covers(&watcher.globals, address))
             access_global(address, size, is_write, frame);

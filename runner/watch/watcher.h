@@ -20,7 +20,9 @@ struct watcher {
     bool in_call;
     const void *outermost_frame;
     struct shadow heap, globals;
-    size_t poisoned; /* how much of the heap */
+    void *const *system_frame; /* of the hook through which memory is being given back */
+    size_t slack;              /* an access this close to the heap was meant for it */
+    size_t poisoned;           /* how much of the heap */
 
     struct live_block resizing; /* the block that realloc was given */
     struct live_block released; /* the one that this op freed or resized */
