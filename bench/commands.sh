@@ -43,12 +43,16 @@ for command in "" debug explain "report -o plots"; do
         timed "${name:-score} a file after an edit: ten times that" "$MDRIVER" $command "$(edited fast.c)" tenfold
     }
 done
+"$MDRIVER" new implicit slow.c >/dev/null
+timed "debug a slow implicit list: the bundled suite" "$MDRIVER" debug slow.c
+sed 's/^void \*mm_malloc(size_t size) {/& printf("malloc %zu\\n", size);/; 1i #include <stdio.h>' fast.c >prints.c
+timed "debug a file that prints on every call: the bundled suite" "$MDRIVER" debug prints.c
 timed "report on a million ops" "$MDRIVER" report hybrid 1m.rep -o million
 echo "  its heap map takes $(($(cat million/*map*.png million/data/*.bin | wc -c) / 1024)) KiB, picture and data"
 timed "overhead --all" "$MDRIVER" overhead --all
 
 for number in $(seq 31); do
-    "$ROOT/build/measure" "$MDRIVER" debug --cflags "-DMISTAKE=$number" "$ROOT/tests/allocators/seeded-bits.c"
+    "$ROOT/build/measure" "$MDRIVER" debug --strict --cflags "-DMISTAKE=$number" "$ROOT/tests/allocators/seeded-bits.c"
 done | awk '$3 == 1 { print $1 }' | sort -n | awk '{ all[NR] = $1 }
     END { printf "debug reports on %d seeded mistakes: median %.2f s, slowest %.2f s\n", NR, all[int((NR + 1) / 2)], all[NR] }'
 

@@ -1,6 +1,6 @@
 #include "memory/system.h"
 
-#include "courses/include/memlib.h"
+#include "memlib.h"
 #include "memory/heap.h"
 #include "platform/platform.h"
 

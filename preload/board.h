@@ -18,7 +18,7 @@ struct process_entry {
 };
 
 /* malloc has no old address and free no new one. With neither, the recording starts over. */
-struct event {
+struct call {
     uint64_t old_address, new_address, size;
 };
 
@@ -33,10 +33,10 @@ struct board {
     _Atomic uint64_t process_count, recorded_number;
     struct process_entry processes[MAX_PROCESSES];
 
-    /* One process writes events and the driver reads them. */
+    /* One process writes calls and the driver reads them. */
     _Alignas(CACHE_LINE) _Atomic uint64_t written;
     _Alignas(CACHE_LINE) _Atomic uint64_t read;
-    _Alignas(CACHE_LINE) struct event ring[RING_SIZE];
+    _Alignas(CACHE_LINE) struct call ring[RING_SIZE];
 };
 
 #endif

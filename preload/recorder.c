@@ -44,7 +44,7 @@ static void report(const void *old_address, const void *new_address, size_t size
     if (!board || is_nested_call())
         return;
     board->ring[written++ % RING_SIZE] =
-        (struct event){(uintptr_t)old_address, (uintptr_t)new_address, size};
+        (struct call){(uintptr_t)old_address, (uintptr_t)new_address, size};
     atomic_store_explicit(&board->written, written, memory_order_release);
 }
 

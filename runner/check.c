@@ -147,7 +147,7 @@ static void check_malloc(struct live_block *slot, op_t op, uint32_t index) {
     uint64_t size = op_size(op);
     bool zeroed = op_kind(op) == OP_CALLOC && allocator->calloc;
     void *payload = zeroed ? call_calloc(allocator, (size_t)size) : allocator->malloc((size_t)size);
-    watch_return();
+    watch_return(payload);
     struct live_block block = {(uintptr_t)payload, payload ? size : 0, index, seed_for(index)};
     if (!payload)
         expect_excuse_for_null(size);
@@ -165,7 +165,7 @@ static void check_free(struct live_block *slot, op_t op) {
     untrack(slot);
     watch_release(&old, false);
     allocator->free(pointer_of(&old));
-    watch_return();
+    watch_return(NULL);
 }
 
 /* Comparing a block that stayed in place can wait until it is freed, which keeps a trace that grows
@@ -201,7 +201,7 @@ static void check_realloc(struct live_block *slot, op_t op, uint32_t index) {
     untrack(slot);
     watch_release(&old, true);
     void *payload = allocator->realloc(pointer_of(&old), (size_t)size);
-    watch_return();
+    watch_return(payload);
     if (payload && size == 0 && old.address && job->task.realloc_zero_gives_null &&
         !is_foreign(allocator))
         fail(FAULT_NOT_NULL);
@@ -230,7 +230,7 @@ static void run_checker(bool calibrates) {
     job->progress.phase = PHASE_CHECKER;
     watch_call();
     int verdict = call_checker(allocator);
-    watch_return();
+    watch_return(NULL);
     if (calibrates)
         checker_approval = verdict != 0;
     if ((verdict != 0) != checker_approval || verdict < 0) {
@@ -290,7 +290,7 @@ static void start_allocator(void) {
     measure_start();
     begin_call(NO_OP);
     bool started = call_init(allocator);
-    watch_return();
+    watch_return(NULL);
     if (!started)
         fail(FAULT_INIT);
     if (job->task.checker_period && allocator->checker.function && !checker_needs_calibrating())
@@ -356,7 +356,7 @@ void replay_checked(void) {
         first_op = resume_allocator();
     else
         start_allocator();
-    for (uint64_t index = first_op; index < job->task.op_count; index++) {
+    for (uint64_t index = first_op; index < job->task.op_count && watch_has_budget(); index++) {
         op_t op = ops[index];
         struct live_block *slot = &job_blocks(job)[op_slot(op)];
         prefetch_ahead_of(index);
@@ -367,6 +367,8 @@ void replay_checked(void) {
             check_free(slot, op);
         else if (op_kind(op) != OP_WRITE)
             (allocator->realloc ? check_realloc : check_move)(slot, op, (uint32_t)index);
+        else
+            watch_return(NULL);
         after_request(slot, index);
         die_if_due(index);
     }

@@ -20,6 +20,13 @@
 struct job *job;
 const op_t *ops;
 
+enum { MAX_RESERVATIONS = 16 };
+static struct reservation {
+    uintptr_t start;
+    size_t size;
+} reservations[MAX_RESERVATIONS];
+static size_t reservation_count;
+
 _Noreturn static void finish(void) {
     job->outcome.sbrk_refused = memory_calls().any_refused;
     job->outcome.refused_increment = (uint64_t)memory_calls().last_refused;
@@ -44,7 +51,16 @@ void *reserve(uint64_t bytes) {
     void *memory = bytes < SIZE_MAX ? platform_reserve(NULL, (size_t)bytes + 1) : NULL;
     if (!memory)
         give_up("there is not enough address space for the checks; try a lower --heap-limit");
+    if (reservation_count < MAX_RESERVATIONS)
+        reservations[reservation_count++] = (struct reservation){(uintptr_t)memory, (size_t)bytes};
     return memory;
+}
+
+bool is_reserved(uintptr_t address) {
+    for (size_t i = 0; i < reservation_count; i++)
+        if (address - reservations[i].start < reservations[i].size)
+            return true;
+    return false;
 }
 
 uint64_t clock_ns(clockid_t clock) {
@@ -89,8 +105,8 @@ static void state_facts(struct facts *facts) {
 static void open_heap(const struct task *task) {
     struct memory_terms terms = terms_for(&mdriver_allocator, (size_t)task->heap_limit);
     terms.refuse_from = task->refuse_sbrk_from;
-    if (task->watch == WATCH_FAULTS && !mdriver_allocator.is_standalone)
-        terms.before_growth = watch_before_growth;
+    if (task->heap_address)
+        terms.address = (void *)(uintptr_t)task->heap_address;
     terms.before_release = expect_no_payload_in;
     const char *problem = NULL;
     if (task->restart_period)

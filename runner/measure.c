@@ -39,6 +39,9 @@ void measure_start(void) {
 void measure_request(const struct live_block *slot, uint64_t index, uint64_t live_bytes) {
     const struct task *task = &job->task;
     look_past_break(index);
+    job->outcome.placement_hash = (job->outcome.placement_hash + slot->address -
+                                   (slot->address ? (uintptr_t)memory_start() : 0)) *
+                                  0x100000001b3;
     if (task->keeps_placements)
         ((struct placement *)job_appendix(job, task))[index] = (struct placement){
             (uintptr_t)slot->address - (uintptr_t)memory_start(), memory_charged()};

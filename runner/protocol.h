@@ -12,7 +12,7 @@
 
 enum { OPS_FD = 3, JOB_FD = 4 };
 enum { STACK_DEPTH = 8, MAX_WORDS = 12, MAX_SITES = 512, TEXT_SIZE = 256 };
-enum { MAX_DUMP_WORDS = 1 << 20, PROFILE_PERIOD = 61 };
+enum { MAX_SLIPS = 24, MAX_STACKS = 1 << 16, MAX_DUMP_WORDS = 1 << 20, PROFILE_PERIOD = 61 };
 static const uint64_t NO_OP = INT32_MAX; /* mm_init, where an op's index is expected */
 
 struct task {
@@ -36,7 +36,12 @@ struct task {
     uint64_t stop_before; /* call before_failing_request at this op */
     uint64_t refuse_sbrk_from;
     uint64_t confined;
-    uint64_t watch;          /* enum watch_mode */
+    uint64_t watch;         /* enum watch_mode */
+    uint64_t access_budget; /* if not 0, the trace ends after the op that spends it */
+    uint64_t poisoned_pc;  /* unwritten bytes that this instruction reads are nonsense, and not 0 */
+    uint64_t heap_address; /* if not 0, in place of the usual one */
+    uint64_t event_room;   /* how many events to log */
+    uint64_t logs_reads;
     uint64_t dumps_heap;     /* after the last op */
     uint64_t restart_period; /* keep the heap in `heap_file` and die after every so many ops */
     char heap_file[TEXT_SIZE];
@@ -130,6 +135,24 @@ struct fault {
     char text[TEXT_SIZE];
 };
 
+/* A bad access, after which the run went on. One stands for all of its kind from the same place. */
+struct slip {
+    struct fault fault;
+    uint64_t op, pass, heap_size; /* of the first */
+    uint64_t last_op;             /* of the latest, in the latest pass */
+};
+
+enum event_kind { EVENT_READ, EVENT_WRITE, EVENT_RETURN };
+
+/* One aligned word of 4 bytes, in the heap or in a global, that the allocator read or wrote. For
+ * the return from a call, `address` is what it returned, and `value` is the offset of the break. */
+struct event {
+    uint64_t address;
+    uint32_t value;
+    uint16_t stack;      /* its number */
+    uint8_t kind, width; /* the bytes of the whole access, up to 255 */
+};
+
 /* What only an instrumented build can add to a fault. */
 struct evidence {
     struct word_list reads;     /* the last that the op made, oldest first */
@@ -180,13 +203,17 @@ struct outcome {
     uint64_t past_break_op; /* 1 + the first op after which a byte past the break had changed */
     uint64_t side_bytes;    /* the most that it held at once from libc or the system */
     struct rounds own, libc;
-    uint64_t accesses, dump_count, restarts;
+    uint64_t accesses, dump_count, restarts, event_count;
+    uint64_t placement_hash; /* of where every block went */
+    uint64_t slip_count;
+    struct slip slips[MAX_SLIPS];
     uint64_t checker_period;              /* what it was thinned to */
     uint64_t print_calls, dropped_prints; /* in the first pass */
     char trouble[TEXT_SIZE];              /* why the runner itself could not work */
 };
 
-/* Followed by the live blocks, by slot, and then by the placements, the sites or the dump. */
+/* Followed by the live blocks, by slot, and then by the placements, the sites or the dump, or by
+ * the numbered stacks and the events. */
 struct job {
     struct task task;
     volatile struct progress progress;
@@ -204,6 +231,8 @@ static inline void *job_appendix(struct job *job, const struct task *task) {
 static inline uint64_t appendix_size(const struct task *task) {
     if (task->keeps_placements)
         return task->op_count * sizeof(struct placement);
+    if (task->event_room)
+        return MAX_STACKS * sizeof(struct stack) + task->event_room * sizeof(struct event);
     if (task->watch == WATCH_PROFILE)
         return MAX_SITES * sizeof(struct site);
     return task->dumps_heap ? MAX_DUMP_WORDS * sizeof(struct word) : 0;

@@ -23,6 +23,7 @@ _Noreturn void give_up(const char *reason);
 
 /* Zeroed memory, apart from both libc's heap and the simulated one. */
 void *reserve(uint64_t bytes);
+bool is_reserved(uintptr_t address);
 
 uint64_t clock_ns(clockid_t clock);
 

@@ -9,13 +9,13 @@
 #include <stddef.h>
 
 void watch_start(void);
-bool watch_before_growth(size_t new_size);
+bool watch_has_budget(void);
 void watch_new_heap(void);
 void watch_end_of_pass(void);
 
 /* The allocator's code runs between these two. */
 void watch_call(void);
-void watch_return(void);
+void watch_return(const void *result);
 
 /* A block goes back to the allocator: for good, or for the length of a realloc. */
 void watch_release(const struct live_block *block, bool resizing);

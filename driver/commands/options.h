@@ -24,7 +24,7 @@ struct options {
     struct strings given;     /* every option with its value, but for -o */
     struct settings settings; /* as far as single options set them */
 
-    bool help, version, list, all, with_libc, json, csv, png, for_autolab, giant;
+    bool help, version, list, all, with_libc, json, csv, png, for_autolab, giant, strict;
     const char *output, *log, *baseline, *gradescope, *process;
     uint64_t ops, dump;
     struct number seed;

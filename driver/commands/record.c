@@ -42,7 +42,7 @@ static uint64_t drain(struct board *board, struct recording *recording) {
         fatal("the program has overwritten the recording");
     uint64_t end = first + (waiting < BATCH ? waiting : BATCH);
     for (uint64_t at = first; at != end; at++) {
-        struct event event = board->ring[at % RING_SIZE];
+        struct call event = board->ring[at % RING_SIZE];
         if (!event.old_address && !event.new_address)
             start_over(recording);
         else if (recording->writer.op_count < recording->most_ops)

@@ -111,6 +111,14 @@ static bool find_siblings(struct attempt *attempt) {
            gather_siblings(attempt, wanted, own_functions, &own);
 }
 
+/* A syntax error can hide every function, and then the compiler has the better message. */
+static bool is_valid_c(struct attempt *attempt) {
+    struct command command = unit_command(attempt->unit, attempt->compiler, attempt->stand_in);
+    add_words(&command.argv, "-w -fsyntax-only");
+    add_string(&command.argv, attempt->unit->path);
+    return run_step(attempt, &command, "unit.o");
+}
+
 /* The preprocessed text holds every header, so any edit that matters changes the key. */
 static bool compute_key(struct attempt *attempt) {
     const struct recipe *recipe = attempt->unit->recipe;
@@ -130,7 +138,11 @@ static bool compute_key(struct attempt *attempt) {
         recipe->is_confined ? objection_to_submission(attempt->unit, &attempt->code) : NULL;
     const struct interface *row = attempt->interface =
         recipe->interface ? recipe->interface : interface_of(&attempt->code);
-    if (!row || (recipe->interface && !find_function(&attempt->code, function_of(row->malloc))))
+    bool is_unknown =
+        !row || (recipe->interface && !find_function(&attempt->code, function_of(row->malloc)));
+    if (is_unknown && !objection && !is_valid_c(attempt))
+        return false;
+    if (is_unknown)
         attempt->refusal =
             about_unknown_interface(base_name(recipe->source), &attempt->code, recipe->interface);
     if (objection || attempt->refusal) {

@@ -170,6 +170,26 @@ const struct token *find_declaration(const struct code *code, const char *name) 
     return find_at_file_scope(code, name, false);
 }
 
+struct outline outline_of(const struct code *code, const char *function) {
+    struct outline outline = {0, 0, 0};
+    const struct token *name = find_function(code, function), *end = code->tokens + code->count;
+    int depth = 0;
+    for (const struct token *token = name ? code->tokens : end; token + 1 < end; token++) {
+        depth += token->in_directive ? 0 : (*token->text == '{') - (*token->text == '}');
+        outline.calls +=
+            (depth > 0 || token->in_directive) && is(token, function) && *token[1].text == '(';
+    }
+    for (const struct token *token = name ? name : end;
+         token < end && (*token->text != '}' || depth > 1); token++) {
+        depth = token == name ? 0 : depth + (*token->text == '{') - (*token->text == '}');
+        outline.statements += *token->text == ';';
+        outline.statements -=
+            has_name_with(&(struct code){(struct token *)token, 1}, "dbg_") || is(token, "assert");
+        outline.loops += is(token, "for") || is(token, "while");
+    }
+    return outline;
+}
+
 /* One declaration at file scope, as far as it has been read. */
 struct declaration {
     const char *function;
@@ -229,6 +249,16 @@ struct linkage linkage_of(const struct code *code) {
             !has_string(&linkage.exported, used.items[i]))
             add_string(&linkage.needed, used.items[i]);
     return linkage;
+}
+
+const char *function_at_line(const struct code *code, uint32_t line) {
+    struct strings functions = linkage_of(code).functions;
+    const char *found = NULL;
+    for (size_t i = 0; i < functions.count; i++) {
+        const struct token *name = find_function(code, functions.items[i]);
+        found = name && name->line <= line ? functions.items[i] : found;
+    }
+    return found;
 }
 
 bool has_name_with(const struct code *code, const char *part) {

@@ -33,6 +33,15 @@ bool has_signs(const struct code *code, const char *const *signs, size_t most);
 const struct token *find_function(const struct code *code, const char *name);
 const struct token *find_declaration(const struct code *code, const char *name);
 
+/* The function whose definition has this line, or NULL. */
+const char *function_at_line(const struct code *code, uint32_t line);
+
+/* How large a function is, and how many calls of it there are. All 0 if it is not defined. */
+struct outline {
+    unsigned statements, loops, calls;
+};
+struct outline outline_of(const struct code *code, const char *function);
+
 /* The names at file scope, and those that the code needs from elsewhere. */
 struct linkage {
     struct strings functions; /* that it defines, static or not */

@@ -1,8 +1,10 @@
 /* The calls that mm.h promises to handle and that no scored trace makes. */
 #include "driver/base/message.h"
 #include "driver/debug/debug.h"
+#include "driver/run/fault.h"
 
 enum { MAX_STEPS = 14, MAX_REFUSALS = 64, CONTRACT_HEAP_LIMIT = 32 << 20 };
+static const double CONTRACT_PATIENCE = 0.2;
 enum need { NEEDS_NOTHING, NEEDS_REALLOC, NEEDS_CALLOC, NEEDS_64_BITS };
 
 struct step {
@@ -79,36 +81,52 @@ static bool breaks(const struct debugger *debugger, const struct trace *trace, u
     *failure = (struct failure){.plan = watched_launch(debugger, trace)};
     failure->plan.task.heap_limit = CONTRACT_HEAP_LIMIT;
     failure->plan.due_heap_limit = 0;
+    failure->plan.patience = CONTRACT_PATIENCE;
     failure->plan.task.refuse_sbrk_from = refuse_from;
-    failure->plan.task.checker_period = refuse_from == 0;
     return attempt(failure) && !(refuse_from && run_fault(&failure->run) == FAULT_INIT);
 }
 
-static bool breaks_when_refused(const struct debugger *debugger, struct failure *failure) {
-    const struct trace *trace = trace_of(&GROWTH);
-    if (breaks(debugger, trace, 0, failure))
-        return true;
-    uint64_t calls = failure->run.outcome.sbrk_calls;
-    for (uint64_t call = 1; call <= calls && call <= MAX_REFUSALS; call++) {
-        if (breaks(debugger, trace, call, failure)) {
-            failure->contract =
-                format("a failure of mem_sbrk, here from its call number %s on, is passed on",
-                       with_commas(call));
-            return true;
-        }
-    }
-    return false;
+static void add_remark(struct debugger *debugger, const struct failure *failure,
+                       const char *promise, struct findings *findings) {
+    const struct run *run = &failure->run;
+    struct finding finding = describe_fault(run, failure->plan.trace);
+    struct places places = blamed_places(debugger, &run->outcome.fault.stack, THROUGH_ACCESSORS);
+    if (places.count == 0)
+        places = definition_of(debugger, function_for(run, failure->plan.trace, run->progress.op));
+    finding = placed(finding, &places, finding.kind == FAULT_ASSERTION);
+    finding.message = format("in a test that %s, %s", promise, finding.message);
+    add_finding(findings, finding, SEVERITY_REMARK);
 }
 
-bool hunt_in_contracts(const struct debugger *debugger, struct failure *failure) {
-    if (debugger->trial->allocator.facts.is_standalone) /* mm.h is not its contract */
-        return false;
-    for (size_t i = 0; i < sizeof CONTRACTS / sizeof *CONTRACTS; i++) {
-        if (applies(&CONTRACTS[i], debugger) &&
-            breaks(debugger, trace_of(&CONTRACTS[i]), 0, failure)) {
-            failure->contract = CONTRACTS[i].promise;
-            return true;
+static void test_refusals(struct debugger *debugger, struct findings *findings) {
+    const struct trace *trace = trace_of(&GROWTH);
+    struct failure failure;
+    if (breaks(debugger, trace, 0, &failure)) {
+        add_remark(debugger, &failure, "the heap can grow for large blocks", findings);
+        return;
+    }
+    uint64_t calls = failure.run.outcome.sbrk_calls;
+    for (uint64_t call = 1; call <= calls && call <= MAX_REFUSALS; call++) {
+        if (breaks(debugger, trace, call, &failure)) {
+            add_remark(
+                debugger, &failure,
+                format("a failure of mem_sbrk, here from its call number %s on, is passed on",
+                       with_commas(call)),
+                findings);
+            return;
         }
     }
-    return applies(&GROWTH, debugger) && breaks_when_refused(debugger, failure);
+}
+
+void find_remarks(struct debugger *debugger, struct findings *findings) {
+    if (debugger->trial->allocator.facts.is_standalone) /* mm.h is not its contract */
+        return;
+    for (const struct contract *contract = CONTRACTS;
+         contract < CONTRACTS + sizeof CONTRACTS / sizeof *CONTRACTS; contract++) {
+        struct failure failure;
+        if (applies(contract, debugger) && breaks(debugger, trace_of(contract), 0, &failure))
+            add_remark(debugger, &failure, contract->promise, findings);
+    }
+    if (applies(&GROWTH, debugger))
+        test_refusals(debugger, findings);
 }

@@ -1,167 +1,98 @@
-#include "driver/base/files.h"
 #include "driver/base/message.h"
-#include "driver/base/quote.h"
 #include "driver/debug/debug.h"
 #include "driver/output/output.h"
 #include "driver/run/fault.h"
-#include "driver/trace/write.h"
 
-#include <errno.h>
-#include <inttypes.h>
 #include <string.h>
 
-enum { LISTED_OPS = 16, TRACES_RUN_TWICE = 6, MOST_WATCHED_HEAP = 512 << 20 };
+enum { WATCHED_ACCESSES = 30000000, SHOWN_CALLERS = 2, SHOWN_FINDINGS = 8 };
 
-/* ---- The shorter trace ---- */
+struct report {
+    FILE *out;
+    struct debugger debugger;
+    struct findings findings;
+    const char *save_as;
+    bool is_verbose;
+};
 
-static bool can_be_saved(const struct trace *trace) {
-    for (uint32_t i = 0; i < trace->op_count; i++)
-        if (op_size(trace->ops[i]) > UINT32_MAX && op_size(trace->ops[i]) > trace->largest_request)
-            return false;
-    return true;
+void add_finding(struct findings *findings, struct finding finding, enum severity severity) {
+    for (const struct finding *old = findings->items; old < findings->items + findings->count;
+         old++)
+        if (finding.source_line && old->source_line == finding.source_line &&
+            same(old->source_file, finding.source_file))
+            return;
+    finding.severity = severity;
+    findings->items =
+        make_room(findings->items, &findings->capacity, findings->count, sizeof finding);
+    findings->items[findings->count++] = finding;
 }
 
-static const char *trace_text(const struct trace *trace) {
-    struct trace_writer writer = writer_open(SHRUNK);
-    for (uint32_t i = 0; i < trace->op_count; i++) {
-        writer.uses_null |= op_passes_null(trace->ops[i]);
-        writer_add(&writer, trace_request(trace, i));
+static const char *with_place(const struct finding *finding) {
+    return printable(finding->source_line ? format("%s:%u: %s", finding->source_file,
+                                                   finding->source_line, finding->message)
+                                          : finding->message);
+}
+
+/* ---- Making the failure happen again ---- */
+
+static struct launch as_scored(const struct trial *trial, struct launch plan) {
+    bool calls_checker = trial->rules.course.calls_checker && is_students(&trial->allocator);
+    plan.task.passes = trial->allocator.facts.is_standalone ? 1 : 2;
+    plan.task.checker_period = plan.task.thins_checker = calls_checker;
+    return plan;
+}
+
+/* Watching a slow search on a long trace takes minutes, so that is first shrunk without watching.
+ */
+static bool fails_when_watched(const struct debugger *debugger, const struct trace *trace,
+                               struct failure *failure) {
+    const struct trial *trial = debugger->trial;
+    *failure = (struct failure){as_scored(trial, watched_launch(debugger, trace))};
+    failure->plan.task.access_budget = WATCHED_ACCESSES;
+    if (attempt(failure))
+        return true;
+    struct failure unwatched = {as_scored(trial, trial_launch(trial, trace))};
+    unwatched.plan.task.clearing =
+        attempt(&unwatched) ? CLEAR_CHECKED : CLEAR_NEVER; /* it failed when timed */
+    if (!run_fault(&unwatched.run) && !attempt(&unwatched))
+        return false;
+    *failure =
+        (struct failure){as_scored(trial, watched_launch(debugger, shrink(&unwatched).plan.trace))};
+    failure->plan.task.clearing = unwatched.plan.task.clearing;
+    return attempt(failure);
+}
+
+static bool passes_unoptimized(const struct trial *trial, const struct trace *trace) {
+    struct recipe recipe = trial->allocator.recipe;
+    recipe.flags = format("%s -O0", recipe.flags ? recipe.flags : "");
+    struct failure failure = {as_scored(trial, trial_launch(trial, trace))};
+    if (!attempt(&failure))
+        return false; /* it fails only when it is timed, so this shows nothing */
+    failure.plan.program = build_allocator(&recipe).program;
+    return failure.plan.program && !attempt(&failure);
+}
+
+/* ---- A file that fails ---- */
+
+static void print_cause(const struct report *report, const struct failure *failure,
+                        const struct cause *cause) {
+    FILE *out = report->out;
+    const struct places *places = &cause->places;
+    fprintf(out, "%s\n", coloured(out, COLOUR_STRONG, with_place(&cause->finding)));
+    for (size_t i = 0; i < places->count && (report->is_verbose || i <= SHOWN_CALLERS); i++) {
+        if (i > 0)
+            fprintf(out, "  %s() was called from %s\n", places->at[i - 1].function,
+                    place_text(&places->at[i]));
+        if (i == 0 || report->is_verbose)
+            print_source(out, &places->at[i]);
     }
-    struct text text;
-    writer_close(&writer, text_open(&text));
-    return text_close(&text);
-}
-
-/* Takes the first name that is free, or that holds this very trace. Returns it, or NULL. */
-static const char *save_trace(const char *wanted, const struct trace *trace) {
-    const char *text = trace_text(trace);
-    int stem = (int)(strlen(wanted) - (ends_with(wanted, ".rep") ? strlen(".rep") : 0));
-    for (unsigned number = 1;; number++) {
-        const char *path = number == 1 ? wanted : format("%.*s-%u.rep", stem, wanted, number);
-        FILE *file = fopen(path, "wx");
-        if (file) {
-            fputs(text, file);
-            close_file(file, path);
-            return path;
-        }
-        if (errno != EEXIST)
-            return NULL;
-        const char *held = read_file(path, NULL);
-        if (held && same(held, text))
-            return path;
-    }
-}
-
-static void print_gdb_command(FILE *out, const struct failure *failure) {
-    struct launch plan = failure->plan;
-    plan.task.stop_before = failure->run.progress.op;
-    plan.task.passes = failure->run.progress.pass + 1;
-    uint64_t key = hash_bytes(hash_bytes(0, &plan.task, sizeof plan.task), plan.trace->ops,
-                              plan.trace->op_count * sizeof(op_t));
-    const char *stem = format("%s/%08" PRIx64, folder_of(plan.program), key >> 32);
-    const char *ops = format("%s.ops", stem), *job = format("%s.job", stem);
-    save_launch(&plan, ops, job);
-    fprintf(out,
-            "  to stop there: gdb -q -ex 'break before_failing_request' -ex run -ex 'break %s' -ex "
-            "continue --args %s %s %s\n",
-            function_for(&failure->run, plan.trace, failure->run.progress.op),
-            quote_shell(plan.program), quote_shell(ops), quote_shell(job));
-}
-
-static void print_reproduction(FILE *out, const struct failure *original, const char *save_as) {
-    bool is_plain = can_be_saved(original->plan.trace);
-    struct failure failure = is_plain ? shrink(original) : *original;
-    const struct trace *trace = failure.plan.trace;
-    uint32_t count = is_plain ? trace->op_count : (uint32_t)failure.run.progress.op + 1;
-    const char *saved = is_plain && save_as ? save_trace(save_as, trace) : NULL;
-    fprintf(out, "  the same failure in %s%s", counted(count, "op"),
-            failure.run.progress.pass ? ", run twice" : "");
-    if (saved)
-        fprintf(out, ": %s\n", printable(saved));
-    else
-        fputs(is_plain && save_as
-                  ? format(" (cannot write %s: %s):\n", printable(save_as), strerror(errno))
-                  : ":\n",
+    if (cause->breach.deed)
+        fprintf(out, "  the blocks before %s: %s\n  and after it: %s\n",
+                describe_call(&failure->run, failure->plan.trace, cause->op), cause->breach.before,
+                cause->breach.after);
+    if (!cause->blocks_are_readable && cause->is_failure_itself)
+        fputs("  its block format could not be learnt, so the bug may lie in an earlier call\n",
               out);
-    for (uint32_t i = 0; i < count && i < trace->op_count && count <= LISTED_OPS; i++)
-        fprintf(out, "    %s\n",
-                is_plain ? request_text(trace_request(trace, i))
-                         : describe_call(&failure.run, trace, i));
-    if (save_as)
-        print_gdb_command(out, &failure);
-}
-
-/* ---- The rules ---- */
-
-static struct finding broken_rule(FILE *out, enum fault_kind kind, struct place place,
-                                  const char *message) {
-    fprintf(out, "%s:%s %s\n", printable(place.file), place.line ? format("%u:", place.line) : "",
-            printable(message));
-    if (place.line)
-        print_source(out, &place);
-    return (struct finding){kind, message, .source_file = place.file, .source_line = place.line};
-}
-
-static struct finding check_rules(FILE *out, const struct trial *trial) {
-    const struct symbols *symbols = &trial->allocator.build.symbols;
-    const char *source = trial->allocator.recipe.source, *call = outside_memory_call(symbols);
-    if (trial->allocator.facts.is_standalone)
-        return (struct finding){FAULT_NONE};
-    if (call)
-        return broken_rule(out, FAULT_LIBC_CALL, first_mention(source, call),
-                           format("calls libc's %s: all memory must come from mem_sbrk", call));
-    if (symbols->global_bytes <= globals_limit_of(trial))
-        return (struct finding){FAULT_NONE};
-    struct global largest = largest_global(symbols);
-    const char *name = format("%.*s", (int)strcspn(largest.name, "."), largest.name);
-    return broken_rule(out, FAULT_GLOBALS, first_mention(source, name),
-                       format("the globals take %s bytes, and the limit is %s; the largest is "
-                              "`%s`, with %s. Keep tables in the heap",
-                              with_commas(symbols->global_bytes),
-                              with_commas(globals_limit_of(trial)), name,
-                              with_commas(largest.size)));
-}
-
-/* ---- The whole ---- */
-
-/* State that outlives mm_init shows on nearly any trace, so only some are run twice. */
-static size_t hunt_in_traces(const struct debugger *debugger, size_t first, size_t end,
-                             struct failure *failure) {
-    for (size_t i = first; i < end; i++) {
-        const struct trace *trace = &debugger->trial->suite.traces[i];
-        const struct result *scored = &debugger->trial->results[i];
-        if (trace->peak_at_16 > MOST_WATCHED_HEAP) {
-            if (!debugger->trial->settings->is_confined)
-                note("%s was not watched: that takes four times its heap of %s", trace->name,
-                     human_bytes(trace->peak_at_16));
-            continue;
-        }
-        show_progress("watching %s on trace %zu of %zu, %s", debugger->trial->allocator.name,
-                      i - first + 1, end - first, trace->name);
-        if (hunt_in_trace(debugger, trace,
-                          i - first < TRACES_RUN_TWICE || (scored->done && !scored->valid),
-                          failure))
-            return i;
-    }
-    return SIZE_MAX;
-}
-
-/* The instrumented build is not optimized, which can hide a fault that a scoring run met. */
-static void fall_back_on_scoring(FILE *out, struct diagnosis *diagnosis,
-                                 const struct debugger *debugger, size_t first, size_t end) {
-    for (size_t i = first; i < end && !diagnosis->finding.kind; i++) {
-        const struct finding *fault = &debugger->trial->results[i].fault;
-        if (!fault->kind || fault->kind == FAULT_HANG) /* the quick trial may have been impatient */
-            continue;
-        diagnosis->finding = *fault;
-        diagnosis->trace_index = i;
-        fprintf(out,
-                "%s\n  This happens only in the optimized build. Look for undefined behaviour: a "
-                "variable that is\n"
-                "  read before it is set, a function that ends without a return, or a signed "
-                "overflow.\n",
-                failure_text(&debugger->trial->suite.traces[i], fault));
-    }
 }
 
 static void print_last_output(FILE *out, const char *output) {
@@ -172,27 +103,132 @@ static void print_last_output(FILE *out, const char *output) {
         fprintf(out, "    | %s\n", line);
 }
 
-struct diagnosis diagnose(const struct trial *trial, size_t first, size_t end,
-                          const char *save_as) {
-    struct debugger debugger = debugger_open(trial);
-    struct failure failure;
-    struct text text;
-    FILE *out = text_open(&text);
-    struct diagnosis diagnosis = {.trace_index = hunt_in_traces(&debugger, first, end, &failure)};
-    bool in_trace = diagnosis.trace_index != SIZE_MAX;
-    if (!in_trace)
-        fall_back_on_scoring(out, &diagnosis, &debugger, first, end);
-    if (in_trace || (!diagnosis.finding.kind && hunt_in_contracts(&debugger, &failure))) {
-        diagnosis.finding = print_account(out, &debugger, &failure);
-        if (!trial->settings->is_confined)
-            print_last_output(out, failure.run.output);
-        show_progress("looking for a shorter trace");
-        if (diagnosis.finding.kind != FAULT_TIMEOUT)
-            print_reproduction(out, &failure, save_as);
+static void explain_watched(struct report *report, const struct failure *original,
+                            const char *symptom) {
+    struct debugger *debugger = &report->debugger;
+    show_progress("looking for a shorter trace");
+    struct failure failure =
+        run_fault(&original->run) == FAULT_TIMEOUT ? *original : shrink(original);
+    struct cause cause = find_cause(debugger, &failure);
+    print_cause(report, &failure, &cause);
+    fprintf(report->out, "  scoring fails %s\n", symptom);
+    if (cause.hint) {
+        fprintf(report->out, "  %s\n", cause.hint);
+        cause.finding.message = format("%s; %s", cause.finding.message, cause.hint);
     }
-    if (!diagnosis.finding.kind)
-        diagnosis.finding = check_rules(out, trial);
-    diagnosis.report = text_close(&text);
+    if (cause.is_failure_itself || report->is_verbose)
+        print_evidence(report->out, debugger, &failure, report->is_verbose);
+    if (!debugger->trial->settings->is_confined &&
+        (report->is_verbose || run_fault(&failure.run) == FAULT_EXIT))
+        print_last_output(report->out, failure.run.output);
+    print_replay(report->out, &failure, cause.op, report->save_as);
+    add_finding(&report->findings, cause.finding, SEVERITY_FAULT);
+}
+
+/* The instrumented build is not optimized, and has other things on its stack. */
+static void explain_unwatched(struct report *report, size_t index, const char *symptom) {
+    const struct trial *trial = report->debugger.trial;
+    const struct trace *trace = &trial->suite.traces[index];
+    bool is_watchable =
+        trace->peak_at_16 <= MOST_WATCHED_HEAP && trial->results[index].fault.kind != FAULT_TIMEOUT;
+    struct finding finding =
+        is_watchable
+            ? undefined_behaviour(&report->debugger, watched_launch(&report->debugger, trace))
+            : (struct finding){0};
+    if (finding.message) {
+        fprintf(report->out, "%s\n", coloured(report->out, COLOUR_STRONG, with_place(&finding)));
+        print_source(report->out,
+                     &(struct place){finding.function, finding.source_file, finding.source_line});
+    } else {
+        finding = trial->results[index].fault;
+    }
+    fprintf(report->out, "%sscoring fails %s\n", finding.source_line ? "  " : "", symptom);
+    if (!is_watchable)
+        fputs("  That trace is too large or too slow to watch, so no line can be named.\n",
+              report->out);
+    else if (passes_unoptimized(trial, trace))
+        fputs("  This happens only in the optimized build. Look for undefined behaviour: a "
+              "variable that is\n"
+              "  read before it is set, a function that ends without a return, or a signed "
+              "overflow.\n",
+              report->out);
+    else
+        fputs("  This does not happen while every access is watched, so it depends on where things "
+              "lie in memory.\n",
+              report->out);
+    add_finding(&report->findings, finding, SEVERITY_FAULT);
+}
+
+static void explain_failure(struct report *report, size_t index) {
+    const struct trial *trial = report->debugger.trial;
+    const struct trace *trace = &trial->suite.traces[index];
+    const struct finding *scored = &trial->results[index].fault;
+    struct failure failure;
+    show_progress("watching %s on %s", trial->allocator.name, trace->name);
+    if (trace->peak_at_16 > MOST_WATCHED_HEAP || scored->kind == FAULT_TIMEOUT ||
+        !fails_when_watched(&report->debugger, trace, &failure)) {
+        explain_unwatched(report, index, failure_text(trace, scored));
+    } else {
+        explain_watched(report, &failure, failure_text(trace, scored));
+        /* What follows from the fault is no finding of its own. */
+        uint64_t op = failure.run.progress.op;
+        while (failure.run.outcome.slip_count &&
+               failure.run.outcome.slips[failure.run.outcome.slip_count - 1].op == op)
+            failure.run.outcome.slip_count--;
+        add_slips(&report->debugger, &failure, &report->findings);
+    }
+    report->findings.items->trace_line = scored->trace_line;
+    report->findings.items->request = scored->request;
+}
+
+/* ---- The whole ---- */
+
+static void print_verdict(FILE *out, const struct trial *trial) {
+    uint64_t ops = 0;
+    for (size_t i = 0; i < trial->suite.count; i++)
+        ops += trial->suite.traces[i].op_count;
+    fprintf(out, "%s: %s, %s\n", coloured(out, COLOUR_GOOD, "every trace passes"),
+            counted(trial->suite.count, "trace"), counted(ops, "op"));
+}
+
+static void print_lesser_findings(const struct report *report) {
+    size_t shown = 0;
+    for (const struct finding *finding = report->findings.items;
+         finding < report->findings.items + report->findings.count; finding++) {
+        if (finding->severity == SEVERITY_FAULT ||
+            (++shown > SHOWN_FINDINGS && !report->is_verbose))
+            continue;
+        fprintf(report->out, "%s%s: %s\n", shown == 1 ? "\n" : "", severity_name(finding->severity),
+                with_place(finding));
+        if (finding->source_line && (finding->severity == SEVERITY_HAZARD || report->is_verbose))
+            print_source(report->out, &(struct place){finding->function, finding->source_file,
+                                                      finding->source_line});
+    }
+    if (shown > SHOWN_FINDINGS && !report->is_verbose)
+        fprintf(report->out, "-V lists %zu more.\n", shown - SHOWN_FINDINGS);
+    if (shown)
+        fputs("A hazard is a real defect that the course's driver accepts. A remark lies beyond "
+              "the course.\n",
+              report->out);
+}
+
+struct diagnosis diagnose(const struct trial *trial, const char *save_as, bool is_verbose) {
+    struct text text;
+    struct report report = {text_open(&text), debugger_open(trial), .save_as = save_as,
+                            .is_verbose = is_verbose};
+    size_t failed = first_failure(trial);
+    if (failed == SIZE_MAX)
+        print_verdict(report.out, trial);
+    if (!trial->settings->is_confined)
+        print_heading(report.out, trial);
+    if (failed == SIZE_MAX) {
+        if (!find_hazards(&report.debugger, &report.findings))
+            find_remarks(&report.debugger, &report.findings);
+    } else {
+        fputs(trial->settings->is_confined ? "" : "\n", report.out);
+        explain_failure(&report, failed);
+    }
+    print_lesser_findings(&report);
     clear_progress();
-    return diagnosis;
+    return (struct diagnosis){report.findings, text_close(&text)};
 }

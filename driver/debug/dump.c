@@ -79,7 +79,7 @@ int dump_heap_at(const struct trial *trial, uint32_t line) {
     failure.run = launch(&failure.plan);
     clear_progress();
     if (run_fault(&failure.run))
-        print_account(stdout, &debugger, &failure);
+        printf("%s\n", describe_fault(&failure.run, trace).message);
     printf("The heap of %s %s %s; a dot is padding or free space\n",
            printable(trial->allocator.name),
            run_fault(&failure.run) ? "at that fault, in" : "after",

@@ -14,7 +14,7 @@ static const double PROBE_PATIENCE = 0.15;
 
 /* Effort is counted in ops, so that a busy machine finds the same trace. A full budget takes a
  * second or two; the clock is only for an allocator that is very slow. */
-enum { OPS_PER_LAUNCH = 3000, BUDGET = 2500000, CUTTING_SECONDS = 2, GUESSING_SECONDS = 6 };
+enum { OPS_PER_LAUNCH = 3000, BUDGET = 2500000, CUTTING_SECONDS = 1, GUESSING_SECONDS = 2 };
 
 struct budget {
     int64_t ops;
@@ -35,6 +35,12 @@ struct shrinker {
     const struct failure *original;
     struct budget *budget;
 };
+
+bool attempt(struct failure *failure) {
+    failure->run = launch(&failure->plan);
+    run_close(&failure->run);
+    return run_fault(&failure->run) != FAULT_NONE;
+}
 
 struct trace build_trace(const char *name, struct requests requests) {
     struct trace_builder builder = trace_begin(name, 1);
@@ -90,6 +96,7 @@ static bool try_requests(struct shrinker *shrinker, struct requests requests) {
     probe.plan.log = NULL;
     task->op_count = trace->op_count;
     task->slot_count = trace->slot_count;
+    task->cleanup_count = trace->cleanup_count;
     task->checker_period = original->run.progress.phase == PHASE_CHECKER;
     task->checker_from = trace->op_count > 4 * RANDOM_OPS ? trace->op_count - 1 : 0;
     if (trace->op_count == 0 || !attempt(&probe) || !is_same_failure(&probe.run, &original->run)) {
@@ -208,7 +215,9 @@ struct failure shrink(const struct failure *failure) {
     if (!try_requests(&shrinker, requests_of(failure->plan.trace, ops_that_matter(&failure->run))))
         return *failure;
     cut(&shrinker);
-    guess(&shrinker);
+    if (run_fault(&failure->run) != FAULT_NULL &&
+        !failure->plan.interface->is_standalone) /* other sizes might be beyond its limits */
+        guess(&shrinker);
     /* Once more, so that the trace that is returned has no tail and its ids have no gaps. */
     try_requests(&shrinker, without(shrinker.requests, 0, 0, false));
     return shrinker.best;

@@ -15,10 +15,8 @@ static void print_diagnosis(FILE *out, const struct trial *trial) {
         return;
     struct trial patient = *trial;
     patient.deadline = children_seconds() + DEBUGGER_SECONDS;
-    struct diagnosis diagnosis = diagnose(&patient, failed, failed + 1, NULL);
-    if (diagnosis.trace_index != SIZE_MAX && diagnosis.finding.kind != FAULT_TIMEOUT)
-        fprintf(out, "\nWhat `mdriver debug` says about %s:\n\n%s",
-                printable(trial->suite.traces[failed].name), diagnosis.report);
+    fprintf(out, "\nWhat `mdriver debug` says about %s:\n\n%s",
+            printable(trial->suite.traces[failed].name), diagnose(&patient, NULL, false).report);
 }
 
 const char *feedback_for(const struct trial *trial) {

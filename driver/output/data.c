@@ -49,6 +49,20 @@ static void print_trace(FILE *out, const struct trace *trace, const struct resul
             json_fault(&result->fault));
 }
 
+static void print_findings(FILE *out, const struct findings *findings) {
+    fputs("  \"findings\": [", out);
+    for (size_t i = 0; i < findings->count; i++) {
+        const struct finding *finding = &findings->items[i];
+        fprintf(out,
+                "%s\n   {\"severity\": \"%s\", \"message\": %s, \"function\": %s, \"source_file\": "
+                "%s, \"source_line\": %s}",
+                i ? "," : "", severity_name(finding->severity), quote_json(finding->message),
+                quote_json(finding->function), quote_json(finding->source_file),
+                json_count(finding->source_line));
+    }
+    fputs("],\n", out);
+}
+
 static void print_allocator(FILE *out, const struct trial *trial) {
     const struct score *score = &trial->score;
     double if_valid = score->errors ? NAN : 1;
@@ -62,6 +76,8 @@ static void print_allocator(FILE *out, const struct trial *trial) {
             json_number(if_valid * score->utilization), json_number(if_valid * score->bound),
             json_number(if_valid * 1000 * score->kops), json_number(if_valid * score->vs_libc),
             json_number(if_valid * score->spread), json_number(has_mark ? score->mark : NAN));
+    if (trial->findings)
+        print_findings(out, trial->findings);
     fputs("  \"traces\": [\n", out);
     for (size_t i = 0; i < trial->suite.count; i++) {
         print_trace(out, &trial->suite.traces[i], &trial->results[i]);

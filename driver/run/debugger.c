@@ -2,6 +2,8 @@
 
 #include "driver/base/message.h"
 
+#include <string.h>
+
 /* Accesses count as progress here, so only a loop that makes none has to be waited for. */
 static const double WATCHED_PATIENCE = 1;
 
@@ -23,4 +25,15 @@ struct launch watched_launch(const struct debugger *debugger, const struct trace
     plan.task.watch = WATCH_FAULTS;
     plan.patience += WATCHED_PATIENCE;
     return plan;
+}
+
+const char *global_at(struct debugger *debugger, uint64_t address) {
+    if (!debugger->symbols.global_count)
+        debugger->symbols = parse_symbols(run_nm(debugger->locator.program));
+    for (size_t i = 0; i < debugger->symbols.global_count; i++) {
+        const struct global *global = &debugger->symbols.globals[i];
+        if (address - global->address < global->size)
+            return printable(format("%.*s", (int)strcspn(global->name, "."), global->name));
+    }
+    return "";
 }

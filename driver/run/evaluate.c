@@ -9,6 +9,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { TRACES_RUN_TWICE = 6 }; /* state that outlives mm_init shows on nearly any trace */
+
 /* ---- One trace ---- */
 
 /* The spread is half the range of the rounds' ratios, less the two extremes if there are enough. */
@@ -79,6 +81,8 @@ static struct launch scoring_launch(const struct trial *trial, const struct trac
     task->passes =
         is_file && !settings->is_checked && !trace->is_giant && !plan.interface->is_standalone ? 2
                                                                                                : 1;
+    if (settings->is_hurried && trace - trial->suite.traces >= TRACES_RUN_TWICE)
+        task->passes = 1;
     task->measures_footprint = !trace->is_giant;
     task->clearing = trial->clearing;
     if (as_course)
@@ -236,6 +240,11 @@ void settle_width(struct trial *trial) {
                                 ? "it fails at 64 bits and passes at 32"
                                 : "it fails at both widths, and gets further at 32 bits";
     }
+}
+
+void run_until_failure(struct trial *trial) {
+    settle_width(trial);
+    run_traces(trial, true);
 }
 
 static void count_accesses(struct trial *trial) {

@@ -301,3 +301,17 @@ struct finding describe_fault(const struct run *run, const struct trace *trace) 
                    finding.message, ends_with(finding.message, ".") ? "" : ".");
     return finding;
 }
+
+struct finding describe_slip(const struct run *run, const struct trace *trace,
+                             const struct slip *slip) {
+    struct run then = *run;
+    then.outcome.fault = slip->fault;
+    then.outcome.heap_size = slip->heap_size;
+    then.progress =
+        (struct progress){PHASE_CALL, .op = slip->op < trace->op_count ? slip->op : NO_OP};
+    return describe_fault(&then, trace);
+}
+
+const char *severity_name(enum severity severity) {
+    return (const char *[]){"fault", "hazard", "remark"}[severity];
+}

@@ -7,6 +7,11 @@
 
 struct finding describe_fault(const struct run *run, const struct trace *trace);
 
+struct finding describe_slip(const struct run *run, const struct trace *trace,
+                             const struct slip *slip);
+
+const char *severity_name(enum severity severity);
+
 /* The `kind` in JSON. */
 const char *fault_name(enum fault_kind kind);
 

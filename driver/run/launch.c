@@ -203,6 +203,12 @@ static void make_safe(struct run *run) {
         outcome->fault.kind = FAULT_CRASH;
     at_most(&outcome->dump_count, run->task.dumps_heap ? MAX_DUMP_WORDS : 0);
     at_most(&outcome->past_break_op, run->task.op_count);
+    at_most(&outcome->event_count, run->task.event_room);
+    at_most(&outcome->slip_count, MAX_SLIPS);
+    for (struct slip *slip = outcome->slips; slip < outcome->slips + MAX_SLIPS; slip++) {
+        at_most(&slip->fault.kind, FAULT_ASSERTION);
+        slip->fault.text[TEXT_SIZE - 1] = '\0';
+    }
     at_most(&evidence->reads.count, MAX_WORDS);
     at_most(&evidence->nearby.count, MAX_WORDS);
     at_most(&evidence->cycle.count, MAX_WORDS);

@@ -22,6 +22,7 @@ struct settings {
     enum checker_use checker_use;
     bool skips_payloads;
     bool is_checked;  /* an earlier run has checked the allocators in full */
+    bool is_hurried;  /* only the first few traces are run twice */
     bool is_confined; /* the allocators are someone else's, and may not touch the system */
     FILE *log;
     struct strings replay; /* the options that another command needs to see the same run */
@@ -40,6 +41,7 @@ struct trial {
     double deadline;
     struct result *results; /* by trace */
     struct score score;
+    const struct findings *findings; /* from the debugger, or NULL */
 };
 
 /* Trials that are to be compared. They have one suite and one course. */

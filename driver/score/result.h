@@ -7,6 +7,10 @@
 #include <math.h>
 #include <stdbool.h>
 
+/* A fault fails the file under its course's rules. A hazard is a real defect that the course
+ * tolerates, and a remark lies beyond the course. */
+enum severity { SEVERITY_FAULT, SEVERITY_HAZARD, SEVERITY_REMARK };
+
 /* A fault in words. What is not known is 0 or NULL. */
 struct finding {
     enum fault_kind kind;
@@ -16,6 +20,13 @@ struct finding {
     uint64_t progress; /* how many ops went well, over all passes */
     const char *source_file;
     unsigned source_line;
+    const char *function;
+    enum severity severity;
+};
+
+struct findings {
+    struct finding *items;
+    size_t count, capacity;
 };
 
 /* This much memory outside the heap is free, which is ample for the heads of any lists. */

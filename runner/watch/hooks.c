@@ -169,8 +169,9 @@ void watched_mem_write(void *address, uint64_t value, size_t size) {
 static void forbid(const char *function, void *const *frame) {
     if (job->task.watch != WATCH_FAULTS || job->progress.phase == PHASE_CHECKER)
         return; /* a checker is a debugging aid, and may use what it likes */
-    snprintf(job->outcome.fault.text, sizeof job->outcome.fault.text, "%s", function);
-    watch_fail(FAULT_LIBC_CALL, 0, 0, frame);
+    struct fault slip = {FAULT_LIBC_CALL};
+    snprintf(slip.text, sizeof slip.text, "%s", function);
+    watch_slip(slip, frame);
 }
 
 void *watched_malloc(size_t size) {

@@ -1,5 +1,7 @@
 /* The rules that every load and store of an instrumented allocator must keep. They need to know
- * nothing of its block format: only where the payloads and the break are, and what was written. */
+ * nothing of its block format: only where the payloads and the break are, and what was written. An
+ * access that breaks one is noted and then made, so that the run ends just as a scoring run does.
+ */
 #include "runner/watch.h"
 
 #include "memory/memory.h"
@@ -17,6 +19,7 @@ enum {
     MAX_SCALAR = 16,     /* a longer read is a copy, which may well include padding */
     LOOP_TEST = 1 << 18, /* an op is tested for a cycle after every so many accesses */
     SIGNAL_STACK = 1 << 18,
+    USUAL_STACK = 8 << 20,
 };
 
 struct watcher watcher;
@@ -40,6 +43,23 @@ _Noreturn void watch_fail(enum fault_kind kind, uintptr_t address, size_t size,
     job->outcome.fault.size = size;
     job->outcome.fault.stack = stack_at(frame);
     fail(kind);
+}
+
+void watch_slip(struct fault slip, void *const *frame) {
+    struct outcome *outcome = &job->outcome;
+    uint64_t op = job->progress.op;
+    slip.stack = stack_at(frame);
+    for (struct slip *old = outcome->slips; old < outcome->slips + outcome->slip_count; old++) {
+        if (old->fault.kind == slip.kind &&
+            memcmp(old->fault.stack.pc, slip.stack.pc, 2 * sizeof *slip.stack.pc) == 0) {
+            old->last_op = op;
+            return;
+        }
+    }
+    /* Reads of unwritten bytes can be many and harmless, and must leave room for the others. */
+    if (outcome->slip_count < (slip.kind == FAULT_UNWRITTEN ? MAX_SLIPS / 2 : MAX_SLIPS))
+        outcome->slips[outcome->slip_count++] =
+            (struct slip){slip, op, job->progress.pass, memory_extent(), op};
 }
 
 void watch_blame_caller(void) {
@@ -78,19 +98,16 @@ static void catch_signals(void) {
 
 /* ---- The life of the heap and its blocks ---- */
 
-/* New heap is filled with nonsense, so that nothing works only because it happened to be 0. */
-bool watch_before_growth(size_t size) {
-    if (size > watcher.poisoned) {
-        memset(memory_start() + watcher.poisoned, POISON, size - watcher.poisoned);
-        watcher.poisoned = size;
-        job->progress.beat++;
-    }
-    return true;
+bool watch_has_budget(void) {
+    return !job->task.access_budget || watcher.all_accesses < job->task.access_budget;
 }
 
 void watch_start(void) {
     watcher.heap = (struct shadow){(uintptr_t)memory_start(), memory_span()};
     watcher.slack = memory_terms()->is_array ? 0 : MEMORY_SLACK; /* its neighbours are globals */
+    if (job->task.watch)
+        stacks_open(job->task.event_room ? job_appendix(job, &job->task)
+                                         : reserve(MAX_STACKS * sizeof(struct stack)));
     if (!is_hunting())
         return;
     shadow_open(&watcher.heap, (uintptr_t)memory_start(), memory_span());
@@ -102,7 +119,6 @@ void watch_new_heap(void) {
     if (!is_hunting() || job->progress.pass == 0)
         return;
     memset(watcher.heap.origins, WORD_UNWRITTEN, (size_t)job->outcome.heap_size);
-    watcher.poisoned = 0;
     for (size_t i = 0; i < watcher.globals.size; i++)
         if (watcher.globals.origins[i] == WORD_ALLOCATOR)
             watcher.globals.origins[i] = GLOBAL_STALE;
@@ -125,16 +141,10 @@ void watch_call(void) {
     job->outcome.evidence.last_copy.size = 0;
 }
 
-static void convict_suspect(void) {
-    if (watcher.suspect.size == 0)
-        return;
-    job->outcome.fault = watcher.suspect;
-    fail(FAULT_UNWRITTEN);
-}
-
-void watch_return(void) {
+void watch_return(const void *result) {
     watcher.in_call = false;
-    convict_suspect();
+    if (job->task.event_room && job->progress.phase == PHASE_CALL)
+        log_return(result);
 }
 
 void watch_growth(const void *old_break, size_t size, void *const *frame) {
@@ -145,8 +155,13 @@ void watch_growth(const void *old_break, size_t size, void *const *frame) {
         (uintptr_t)old_break, size, refused, WORD_UNWRITTEN, job->progress.op, stack_at(frame)};
     struct writer writer = writer_at(frame);
     writer.op |= BY_GROWTH;
-    if (!refused)
-        shadow_mark(&watcher.heap, (uintptr_t)old_break, size, WORD_UNWRITTEN, writer);
+    /* A word that was written just past the break is there now. */
+    for (size_t at = 0, step; !refused && at < size; at += step) {
+        uintptr_t address = (uintptr_t)old_break + at;
+        step = shadow_find(&watcher.heap, address, size - at, WORD_ALLOCATOR);
+        shadow_mark(&watcher.heap, address, step, WORD_UNWRITTEN, writer);
+        step += step == 0;
+    }
 }
 
 /* The writers stay as they are: a tag that ends up inside a payload is worth knowing about. */
@@ -184,19 +199,20 @@ static bool is_near_heap(uintptr_t address) {
     return address - (watcher.heap.start - watcher.slack) < watcher.heap.size + 2 * watcher.slack;
 }
 
-static void expect_in_heap(uintptr_t address, size_t size, bool is_write, void *const *frame) {
+static bool is_in_heap(uintptr_t address, size_t size, bool is_write, void *const *frame) {
     if (memory_contains(address, size))
-        return;
-    job->outcome.fault.detail = is_write;
+        return true;
     bool below = address < (uintptr_t)memory_start();
-    watch_fail(below ? FAULT_BELOW_HEAP : FAULT_PAST_BREAK, address, size, frame);
+    watch_slip((struct fault){below ? FAULT_BELOW_HEAP : FAULT_PAST_BREAK, address, size, is_write},
+               frame);
+    return false;
 }
 
 static void check_write(uintptr_t address, size_t size, void *const *frame) {
-    if (shadow_find(&watcher.heap, address, size, WORD_PAYLOAD) < size) {
-        job->outcome.fault.block = block_overlapping(address, size);
-        watch_fail(FAULT_PAYLOAD_WRITE, address, size, frame);
-    }
+    if (shadow_find(&watcher.heap, address, size, WORD_PAYLOAD) < size)
+        watch_slip((struct fault){FAULT_PAYLOAD_WRITE, address, size,
+                                  .block = block_overlapping(address, size)},
+                   frame);
     shadow_mark(&watcher.heap, address, size, WORD_ALLOCATOR, writer_at(frame));
 }
 
@@ -216,22 +232,14 @@ static void check_read(uintptr_t address, size_t size, void *const *frame) {
     *read = (struct read){address, 0, watcher.heap.writers[offset / SHADOW_WORD], (uint8_t)size,
                           origins[0]};
     memcpy(&read->value, (void *)address, size < sizeof read->value ? size : sizeof read->value);
-    if (mdriver_allocator.is_standalone)
-        return; /* its memory comes zeroed */
-    for (size_t i = 0; i < size; i++)
-        if (origins[i] != WORD_UNWRITTEN)
-            return; /* a wide read that wants only a part */
-    if (!is_in_resized_block(address) && job->progress.phase != PHASE_CHECKER)
-        watcher.suspect =
-            (struct fault){.address = address, .size = size, .stack = stack_at(frame)};
-}
-
-/* Setting a bit field reads the word first. So a read of unwritten bytes is excused if the very
- * next access writes them; any nonsense that it carries over shows soon enough. */
-static void judge_suspect(uintptr_t address, size_t size, bool is_write) {
-    if (is_write && watcher.suspect.address - address < size)
-        watcher.suspect.size = 0;
-    convict_suspect();
+    /* A standalone allocator's memory comes zeroed. */
+    if (mdriver_allocator.is_standalone || !memchr(origins, WORD_UNWRITTEN, size) ||
+        is_in_resized_block(address))
+        return;
+    watch_slip((struct fault){FAULT_UNWRITTEN, address, size}, frame);
+    for (size_t i = 0; i < size && (uint32_t)(uintptr_t)frame[1] == job->task.poisoned_pc; i++)
+        if (origins[i] == WORD_UNWRITTEN)
+            ((unsigned char *)address)[i] = POISON;
 }
 
 static void follow_trail(uintptr_t address, void *const *frame) {
@@ -240,15 +248,13 @@ static void follow_trail(uintptr_t address, void *const *frame) {
         return;
     job->progress.beat++;
     /* No sane call comes near this many, though a checker may take quadratic time. */
-    uint64_t most = 64 * ((uint64_t)LOOP_TEST + job->outcome.heap_size + watcher.poisoned);
+    uint64_t most = 64 * ((uint64_t)LOOP_TEST + memory_charged());
     if (trail_period() || (watcher.access_count > most && job->progress.phase != PHASE_CHECKER))
         watch_fail(FAULT_HANG, 0, 0, frame);
 }
 
 static void access_global(uintptr_t address, size_t size, bool is_write, void *const *frame) {
     struct shadow *globals = &watcher.globals;
-    if (size > globals->size - (address - globals->start))
-        return;
     if (is_write) {
         shadow_mark(globals, address, size, WORD_ALLOCATOR, writer_at(frame));
     } else if (globals->origins[address - globals->start] == GLOBAL_STALE) {
@@ -276,21 +282,42 @@ static void count_access(size_t size, void *const *frame) {
     }
 }
 
+static void log_if_wanted(uintptr_t address, size_t size, bool is_write, void *const *frame) {
+    if (job->task.event_room && (is_write || job->task.logs_reads) &&
+        job->progress.phase == PHASE_CALL)
+        log_access(address, size, is_write, writer_at(frame).stack);
+}
+
+/* In a scoring run, nothing is mapped where the debugger keeps its own records. */
+static void expect_not_ours(uintptr_t address, void *const *frame) {
+    if (address - (uintptr_t)frame < USUAL_STACK || !is_hunting() || !is_reserved(address))
+        return;
+    job->outcome.fault.detail = SIGSEGV;
+    watch_fail(FAULT_CRASH, address, 0, frame);
+}
+
 void watch_access(uintptr_t address, size_t size, bool is_write, void *const *frame) {
     if (!watcher.in_call || size == 0)
         return;
     watcher.last_address = address;
     watcher.system_frame = NULL;
-    if (!is_near_heap(address)) {
-        if (shadow_covers(&watcher.globals, address))
-            access_global(address, size, is_write, frame);
-    } else if (!is_hunting()) {
+    watcher.all_accesses++;
+    if (is_near_heap(address) && !is_hunting()) {
         count_access(size, frame);
-    } else {
-        judge_suspect(address, size, is_write);
-        expect_in_heap(address, size, is_write, frame);
+    } else if (is_near_heap(address)) {
         follow_trail(address, frame);
-        (is_write ? check_write : check_read)(address, size, frame);
+        bool is_held = is_in_heap(address, size, is_write, frame);
+        if (is_held || (size <= MAX_SCALAR && !mdriver_allocator.is_standalone))
+            log_if_wanted(address, size, is_write, frame);
+        if (is_held)
+            (is_write ? check_write : check_read)(address, size, frame);
+        else if (is_write && size <= MAX_SCALAR && shadow_covers(&watcher.heap, address))
+            shadow_mark(&watcher.heap, address, size, WORD_ALLOCATOR, writer_at(frame));
+    } else if (!shadow_covers(&watcher.globals, address)) {
+        expect_not_ours(address, frame);
+    } else if (size <= watcher.globals.size - (address - watcher.globals.start)) {
+        log_if_wanted(address, size, is_write, frame);
+        access_global(address, size, is_write, frame);
     }
 }
 
@@ -301,15 +328,14 @@ static void expect_copy_in_range(uintptr_t target, uintptr_t source, size_t size
     if (source - block->address >= block->size)
         return;
     if (!may_overlap && target < source && source - target < size) {
-        job->outcome.fault.detail = 1;
-        watch_fail(FAULT_COPY_RANGE, source, size, frame);
+        watch_slip((struct fault){FAULT_COPY_RANGE, source, size, 1}, frame);
+        return;
     }
     bool runs_into_target = !may_overlap && target > source && target - source < size;
     if (memory_contains(source, size) && !runs_into_target &&
         shadow_find(&watcher.heap, source, size, WORD_PAYLOAD) == size)
         return;
-    job->outcome.fault.block = *block;
-    watch_fail(FAULT_COPY_RANGE, source, size, frame);
+    watch_slip((struct fault){FAULT_COPY_RANGE, source, size, .block = *block}, frame);
 }
 
 void watch_copy(uintptr_t target, uintptr_t source, size_t size, bool may_overlap,
@@ -320,6 +346,8 @@ void watch_copy(uintptr_t target, uintptr_t source, size_t size, bool may_overla
             job->outcome.evidence.last_copy = (struct word){
                 target, size, source, WORD_ALLOCATOR, job->progress.op, stack_at(frame)};
     }
-    watch_access(source, size, false, frame);
+    if (!is_hunting() ||
+        source - watcher.resizing.address >= watcher.resizing.size) /* else it has been judged */
+        watch_access(source, size, false, frame);
     watch_access(target, size, true, frame);
 }

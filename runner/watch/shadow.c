@@ -4,9 +4,13 @@
 
 #include <string.h>
 
-enum { MAX_STACKS = 1 << 16, MAX_PROBES = 64 };
+enum { MAX_PROBES = 64 };
 
-static struct stack stacks[MAX_STACKS]; /* number 0 stays empty: "unknown" */
+static struct stack *stacks; /* number 0 stays empty: "unknown" */
+
+void stacks_open(struct stack *table) {
+    stacks = table;
+}
 
 void shadow_open(struct shadow *shadow, uintptr_t start, size_t size) {
     uint64_t padded = (uint64_t)size + 64; /* an access may start inside and end outside */

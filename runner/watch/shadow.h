@@ -39,6 +39,7 @@ struct word shadow_describe(const struct shadow *shadow, uintptr_t address, size
 /* Call stacks are numbered, so that a writer fits in 8 bytes. `frame` is a frame pointer in the
  * chain that leads out of the allocator; the walk ends at `outermost`. */
 struct stack stack_capture(void *const *frame, const void *outermost);
+void stacks_open(struct stack *table); /* of MAX_STACKS */
 uint32_t stack_number(const struct stack *stack);
 struct stack numbered_stack(uint32_t number);
 

@@ -31,6 +31,9 @@ static void *grow(size_t bytes) {
 #if defined(WRITES_PAST_BREAK)
     if (start)
         start[bytes + 100] = 1;
+#elif defined(LAST_GROWTH_UNCHECKED)
+    if (mem_heapsize() > 2 << 20 && bytes < 100)
+        *(volatile char *)start = 0;
 #elif defined(READS_OUTSIDE)
     if (start && (start[bytes + 64] == 'x') + (*((volatile char *)mem_heap_lo() - 8) == 'x') == 3)
         return NULL;
@@ -190,13 +193,25 @@ void mm_free(void *payload) {
 }
 
 void *mm_realloc(void *payload, size_t size) {
-#ifdef FORGETS_COPY
+#ifdef COPIES_TWICE
+    void *moved = simple_realloc(payload, size);
+    static volatile size_t part = 17;
+    return memmove(moved, moved, part);
+#elif defined(FORGETS_COPY)
     simple_free(payload);
     return simple_malloc(size);
 #else
     return simple_realloc(payload, size);
 #endif
 }
+
+#ifdef DIRTY_CALLOC
+void *mm_calloc(size_t count, size_t size) {
+    char *payload = memset(mm_malloc(count * size), 0, count * size);
+    payload[count * size - 1] = 1;
+    return payload;
+}
+#endif
 
 #if defined(BOOL_CHECKER)
 _Bool mm_checkheap(int line) {

@@ -84,3 +84,8 @@ interrupted_after() {
 }
 check "Ctrl-C while compiling leaves nothing behind" interrupted_after 0.08
 check "Ctrl-C while running leaves nothing behind" interrupted_after 1.5
+
+with_fault DIRTY_CALLOC dirty.c
+printf 'c 0 37\n' >zeroed.rep
+run --bits 64 dirty.c zeroed.rep
+expect "calloc is checked to its last byte" 1 'byte 36 is not 0'

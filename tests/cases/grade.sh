@@ -35,6 +35,7 @@ check "and no file was made, even before main" [ ! -e escaped ]
 expect "memory is limited" 0 '^HOGS_MEMORY,0.0,crash,'
 expect "libc's allocator and large globals are flagged" 0 "^CALLS_MALLOC,.*,ok,,.*calls libc's malloc" '^BIG_GLOBALS,.*,ok,,.*bytes of globals'
 expect "a name is no formula" 0 "^\"'=1\\+1, \"\"x\"\"\",[0-9.]+,ok,"
+expect "a submission that failed has no speed" 0 '^CRASHES,0.0,crash,.*,,,,,1,2,'
 check "what is printed appears nowhere" [ -z "$(grep -r 'Autograded' graded out err)" ]
 check "feedback has the debugger's report" grep -q 'misbehave() wrote 1 byte into a block that is in use' graded/feedback/GARBLES.txt
 
@@ -44,6 +45,10 @@ cp class/BIG_GLOBALS.c class/CRASHES.c
 grade
 expect "only what is unfinished or changed is graded again" 0 '\(2 new or changed\)' '^CRASHES,[0-9.]+,ok,'
 
+echo '/* edited */' >class/folder/notes.h
+grade
+expect "a header in a student's folder counts as a change" 0 '\(1 new or changed\)'
+
 rm -r class/[A-Z]*.c class/b*.c
 grade --speed-by accesses --speed-range 0:900000
 cp graded/grades.csv first.csv
@@ -52,10 +57,17 @@ rm -r graded
 grade --speed-by accesses --speed-range 0:900000
 check "grades by accesses repeat exactly" cmp -s first.csv graded/grades.csv
 
+for weight in 1 2; do
+    printf '%s\n1\n2\n0\na 0 100\nf 0\n' $weight >weighed.rep
+    run grade class --course cmu2012 --time 1 short-split weighed.rep -o weighed
+done
+expect "a trace that no longer counts for speed grades everything again" 0 '\(3 new or changed\)'
+
 with_fault CRASHES crashes.c
 run --gradescope results.json --bits 64 crashes.c short-split short-coalesce
 cat results.json >out
 expect "--gradescope after a crash" 0 '^\{"score": 0.0' '"name": "short-split.rep".*"failed"' '"name": "short-coalesce.rep".*"passed"' '"leaderboard"'
+expect "a failed allocator has no place on the leaderboard" 0 '"Utilization \(%\)", "value": 0.00\}'
 echo 'syntax error' >broken.c
 run --gradescope results.json broken.c short-split
 cat results.json >out

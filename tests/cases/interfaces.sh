@@ -87,7 +87,7 @@ names() {
 names "a break that shrinks under a live block" -DRELEASES_TOO_MUCH 'free\(block 0\) gave back 48 bytes.*still in use' '\| sbrk\(-'
 names "pages that are unmapped under one" "-DMAPS -DRELEASES_TOO_MUCH" 'free\(block 0\) gave back' '\| munmap\(block, bytes \+ 3'
 names "a read of pages that were unmapped" "-DMAPS -DUSES_AFTER_RELEASE" 'free\(\) read 1 byte of memory that it never got, or has given back'
-names "a block that is too small for its array's next" "-DARRAY -DTOO_SMALL" 'malloc\(\) wrote 8 bytes into a block that is in use' '\| \*\(size_t \*\)block = bytes'
+names "a block that is too small for its array's next" "-DARRAY -DTOO_SMALL" 'malloc\(\) left the block at .* no room for its payload of 36' '\| \*\(size_t \*\)block = bytes'
 run s.c t.rep --cflags "-DMAPS -DUSES_AFTER_RELEASE"
 expect "unmapped pages crash in scoring, as they would in a program" 1 'free\(block 1\) crashed'
 for flags in -DNONE -DMAPS -DARRAY; do

@@ -39,7 +39,7 @@ if [ -z "${SANITIZE:-}${MDRIVER_WRAPPER:-}" ]; then
     capture capped 400000 mdriver --time 1 hybrid
     expect "scoring works in 400 MB of address space" 0 '^Perf index'
     capture capped 800000 mdriver debug segregated short-split
-    expect "and debugging in 800 MB" 0 '^No fault'
+    expect "and debugging in 800 MB" 0 '^every trace passes'
 fi
 
 run generate random -o /dev/full

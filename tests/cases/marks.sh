@@ -56,7 +56,7 @@ fi
 
 with_fault ATOMICS atomics.c
 run debug --bits 64 atomics.c short-split
-expect "debug takes a file with atomics, with the main compiler" 0 '^No fault'
+expect "debug takes a file with atomics, with the main compiler" 0 '^every trace passes'
 
 if [ -n "${MDRIVER_WRAPPER:-}" ]; then
     skip "grading: an emulator cannot confine a submission"

@@ -13,10 +13,10 @@ culprit() {
 for file in "$ALLOCATORS/seeded.c" "$ALLOCATORS/seeded-bits.c"; do
     base=$(basename "$file")
     run debug --bits 64 "$file" short-split short-realloc realloc-vectors power-law
-    expect "$base is correct without a mistake" 0 '^No fault'
+    expect "$base is correct without a mistake" 0 '^every trace passes' '!^(hazard|remark)'
     named=0 missed=""
     for number in 1 2 4 5 6 7 8 9 10 11 12 13 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31; do
-        run debug --bits 64 --cflags "-DMISTAKE=$number" "$file" short-split short-coalesce short-realloc \
+        run debug --strict --bits 64 --cflags "-DMISTAKE=$number" "$file" short-split short-coalesce short-realloc \
             realloc-vectors realloc-shrink power-law
         expect "$base: mistake $number is reported" 1 '!does not compile' "$base:[0-9]+: "
         # An emulator or a sanitizer is too slow for the shrinker to use its budget.

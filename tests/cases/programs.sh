@@ -27,6 +27,10 @@ run record -o t.rep -- ./known clone
 check "so do those of a child that libc knows nothing of" has_body 7 "$KNOWN"
 run record -o t.rep --process 2 -- ./known fork
 check "--process N chooses a child" has_body 7 "a 0 4242,"
+with_variable LD_PRELOAD="$($COMPILER -print-file-name=libm.so.6)" record -o t.rep -- ./known
+[ "$COMPILER" = musl-gcc ] || [ -n "${SANITIZE:-}" ] || check "a library that is preloaded already does not disturb it" has_body 7 "$KNOWN"
+run run hybrid -- ./known word-aligned
+expect "posix_memalign takes the alignment of a pointer" 0
 run record -o t.rep -- ./known threads
 run --csv -c t.rep
 expect "a threaded program gives a valid trace" 0 ',true,2[0-9]{5},'

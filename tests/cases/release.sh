@@ -35,7 +35,7 @@ expect "installed: new" 0 'To score it: mdriver -V mm.c'
 installed --csv --time 1 mm.c hybrid stack
 expect "installed: a student's file and a reference" 0 '^mm.c,stack.rep,true' '^hybrid,stack.rep,true'
 installed debug short-split
-expect "installed: debug" 0 '^No fault'
+expect "installed: debug" 0 '^every trace passes'
 installed run pool -- ls mm.c
 expect "installed: run" 0 'ls on pool'
 installed record -o ls.rep -- ls mm.c

@@ -13,6 +13,20 @@ run explain explicit short-split
 # The lists and the prologue take 20 bytes, two blocks have 8 of tags each, and the epilogue is the end.
 expect "with one, they are measured" 0 'heap of 1,080 bytes' 'payload +1,040 ' 'other overhead +36 ' 'holes +0 ' 'unused end +4 '
 
+# The extra copy reads 17 bytes and writes them, which is a cache line each.
+printf 'a 0 20\nr 0 20\n' >copy.rep
+with_fault NONE once.c
+with_fault COPIES_TWICE twice.c
+run --json --speed-by accesses --bits 64 --time 1 once.c twice.c copy.rep
+# shellcheck disable=SC2046
+set -- $(sed -n 's/.*"accesses": \([0-9]*\).*/\1/p' out)
+check "a copy counts as the cache lines that it touches" [ $(($2 - $1)) -eq 2 ]
+
+# One line makes nearly all accesses, and it is reached from mm_malloc and from mm_realloc.
+run explain implicit realloc-vectors
+# shellcheck disable=SC2016
+check "the shares of the hottest lines add up" awk '/^ *[0-9.]+% .* at mm-implicit/ { sum += $1 } END { exit sum < 90 || sum > 100.5 }' out
+
 run overhead pool
 expect "pool's small objects have no header" 0 '^ +17 to 24 +24 +0 to 7 +no header' '^ +129 to 132 +136 '
 if [ "$COMPILER" != musl-gcc ]; then
@@ -65,6 +79,10 @@ check "the plotted waste adds up to the JSON's heap" awk -v h="$(json_value heap
 # shellcheck disable=SC2016
 check "the timeline reaches the JSON's peak and heap" awk -v h="$(json_value heap_size)" -v p="$(json_value peak_payload)" \
     '$1 == 1 { if ($3 > most) most = $3; last = $4 } END { exit most != p || last != h }' r/data/02-phases-timeline.tsv
+
+printf 'a 0 8\na 1 8\nf 0\nf 1\nc 2 8\nf 2\n' >brief.rep
+run report segregated brief.rep -o brief
+check "a lifetime is counted from the malloc or calloc" [ "$(grep -v '^#' brief/data/*-requests.tsv | sed 3q | cut -f3 | tr '\n' ' ')" = "1 2 0 " ]
 
 echo '# restyled' >>r/scripts/style.gp
 run report explicit short-split --png -o r

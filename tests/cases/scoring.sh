@@ -27,6 +27,11 @@ expect "--json has the fixed keys" 0 '^\{"version": 1' '"name": "explicit", "val
     '"heap_size": null, "utilization": null' '"vs_libc": [0-9]' '"fault": null'
 run --baseline saved.json --time 1 implicit short-split short-realloc
 expect "--baseline compares trace by trace" 0 'short-split.rep +96.3% -> +97.0% +\+0.72' 'short-realloc.rep +not in the baseline'
+mdriver --json --time 1 explicit short-split short-realloc >both.json
+run --baseline both.json --time 1 explicit short-split short-realloc
+expect "--baseline compares the means of the same traces" 0 '^Mean .*->'
+run --baseline both.json --time 1 explicit short-split
+expect "but not the mean of a part with that of the whole" 0 '!^Mean .*->'
 sed 's/"vs_libc": [0-9.]*/"vs_libc": 1e300/' saved.json >fast.json
 run --baseline fast.json explicit short-split
 expect "--baseline marks a large change of speed" 0 'short-split.rep .*% slower'

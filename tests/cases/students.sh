@@ -110,3 +110,7 @@ expect "the starter passes the bundled suite with a low score" 0 '^Perf index = 
 run new explicit
 expect "new never overwrites" 2 'mm.c exists'
 check "and the file is as it was" grep -q 'A starting point' mm.c
+
+{ printf '#ifndef ALIGNMENT\n#define ALIGNMENT 8\n#endif\n_Static_assert(ALIGNMENT == 16, "");\n' && cat "$ALLOCATORS/simple.h" && sed '/simple.h/d' "$ALLOCATORS/faulty.c"; } >adapts.c
+run --align 16 -c "$ROOT/traces/short-split.rep" adapts.c
+expect "a file with #ifndef ALIGNMENT is given the course's" 0

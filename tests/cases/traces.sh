@@ -34,6 +34,7 @@ reads "a count that is too high" "100\n2\n9\n1\n$BODY" "cut short"
 reads "a size that repeats under a cmu2012 header" '1\n4\n5\n0\na 0 100\na 1\na 2\na 3\nf 0\n' "previous size repeats"
 reads "MIT's writes" '100\n2\n5\n1\na 0 300\na 1 100\nw 1 100\nf 1\nf 0\n'
 reads "an mtrace log" '= Start\n@ ./a b:[0x1] + 0x10 0x28\n@ x:[0x2] + 0x50 0x64\n@ x:[0x2] - 0x999\n@ x:[0x3] < 0x10\n@ x:[0x3] > 0x90 0x12c\n@ x:[0x4] - 0x50\n- 0x90\n= End\n'
+reads "an mtrace log with a failed realloc" '= Start\n+ 0x10 0x28\n+ 0x50 0x64\n! 0x10 0xffffff\n< 0x10\n> 0x90 0x12c\n- 0x50\n- 0x90\n'
 printf 'a 0 40\r\na 1 100\r\nr 0 300\r\nf 1\r\nf 0\r\n' | iconv -t UTF-16 >wide.rep
 run --csv --time 1 wide.rep
 expect "reads UTF-16" 0 ',true,5,400,'

@@ -6,6 +6,7 @@ driver_unit score
 driver_unit reader
 driver_unit space
 driver_unit code
+driver_unit wording
 driver_unit makefile
 driver_unit extents "$ROOT/runner/extents.c"
 

@@ -1,4 +1,4 @@
-/* Makes known requests: known [crash | kill | fork | clone | threads | many N] */
+/* Makes known requests: known [crash | kill | fork | clone | word-aligned | threads | many N] */
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
@@ -71,6 +71,8 @@ int main(int argc, char **argv) {
         _exit(!(kept[0] = malloc(4242)));
     if (strcmp(mode, "clone") == 0 && syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0) == 0)
         _exit(!(kept[0] = malloc(4242)));
+    if (strcmp(mode, "word-aligned") == 0)
+        return posix_memalign(passed, sizeof(void *), 10);
     if (strcmp(mode, "threads") == 0)
         run_threads();
     if (strcmp(mode, "many") == 0)

@@ -179,8 +179,14 @@ static bool checker_objects_to(uint32_t damage) {
     return objects && mm_checkheap(__LINE__);
 }
 
+static bool heap_grows_to_its_limit(void) {
+    reset_heap(4096);
+    return mem_sbrk(4096) != (void *)-1 && mem_sbrk(1) == (void *)-1;
+}
+
 int main(int argc, char **argv) {
     test_subject = argv[1];
+    check(heap_grows_to_its_limit(), "has a heap that grows to its limit and no further");
     check(handles_null_and_zero(), "handles NULL and size 0");
     check(refuses_huge_sizes(), "refuses huge sizes and keeps the old block");
     check(calloc_zeroes(), "calloc zeroes");

@@ -10,7 +10,27 @@
 #include "driver/base/message.h"
 #include "tests/unit/unit.h"
 
+/* One block grows from 100 bytes to 300 and then shrinks to 50, and it moves both times. */
+static void test_moves(void) {
+    static const struct placement placements[] = {{8, 112}, {112, 416}, {8, 416}};
+    struct trace_builder builder = trace_begin("moves", 1);
+    trace_add(&builder, (struct request){'a', 0, 100, 1});
+    trace_add(&builder, (struct request){'r', 0, 300, 2});
+    trace_add(&builder, (struct request){'r', 0, 50, 3});
+    struct trace trace = trace_end(&builder);
+    struct layout layout = {&trace,
+                            .run.outcome.heap_size = 416,
+                            .placements = placements,
+                            .alignment = 8,
+                            .lowest = 8,
+                            .live = allocate(trace.slot_count, sizeof(struct extent))};
+    struct space space = analyse_space(&layout);
+    check(space.moves == 2 && space.copied_bytes == 150,
+          "space: a move copies the smaller of the two sizes");
+}
+
 int main(void) {
+    test_moves();
     static const struct request requests[] = {{'a', 0, 20}, {'a', 1, 24}, {'a', 2, 100},
                                               {'a', 3, 16}, {'a', 4, 8},  {'f', 2},
                                               {'a', 5, 500}};
