@@ -41,7 +41,8 @@ int says_used(const struct image *image, struct flag flag, uint64_t block) {
 }
 
 uint64_t link_target(const struct image *image, const struct format *format, uint32_t value) {
-    return image->start + (uint32_t)(value * format->link_unit + format->link_base);
+    return image->start + (format->link_unit ? value * format->link_unit + format->link_base
+                                             : value - (uint32_t)image->start);
 }
 
 /* ---- The size ---- */
@@ -250,8 +251,6 @@ static void learn_from_used(const struct lesson *lesson, struct format *format) 
     learn_footer(lesson, format, 0, 1, lesson->count);
     format->used_have_footers = format->footer_before != 0;
     learn_first_block(lesson, format);
-    format->link_unit = 1;
-    format->link_base = 0 - (uint32_t)lesson->image.start;
 }
 
 static void learn_from_free(const struct lesson *lesson, struct format *format) {

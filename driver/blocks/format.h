@@ -24,7 +24,8 @@ struct format {
     bool used_have_footers;
     uint64_t first; /* the first block, as an offset into the heap */
 
-    /* A link leads to the address value * link_unit + link_base, within 32 bits. */
+    /* A link is the low half of a pointer if link_unit is 0, and else leads to value * link_unit +
+     * link_base. */
     unsigned link_count, link_offsets[2], link_unit;
     uint32_t link_base; /* from the start of the heap */
     bool links_are_mutual, links_form_ring;

@@ -50,11 +50,27 @@ static int calls_in(const struct image *image, op_t op) {
                                                                                              : 1;
 }
 
+static uint64_t next_op(const struct image *image) {
+    if (image->end_event == 0)
+        return NO_OP;
+    return image->op == NO_OP ? 0 : image->op + 1;
+}
+
+static void play_writes(struct image *image, size_t end) {
+    image->op = next_op(image);
+    image->first_event = image->end_event;
+    image->end_event = end;
+    for (size_t i = image->first_event; i < end; i++)
+        if (image->events[i].kind == EVENT_WRITE)
+            map_put(&image->writes, image->events[i].address, (uint32_t)i + 1);
+}
+
+void image_finish(struct image *image) {
+    play_writes(image, (size_t)image->run.outcome.event_count);
+}
+
 bool image_step(struct image *image) {
-    uint64_t index = image->end_event == 0 ? NO_OP
-                     : image->op == NO_OP  ? 0
-                                           : image->op + 1,
-             result = 0;
+    uint64_t index = next_op(image), result = 0;
     if (index != NO_OP && index >= image->run.task.op_count)
         return false;
     op_t op = index == NO_OP ? make_op(OP_FREE, 0, 0) : image->trace->ops[index];
@@ -66,13 +82,8 @@ bool image_step(struct image *image) {
         if (image->events[end].kind == EVENT_RETURN && !result)
             result = image->events[end].address;
     }
-    image->op = index;
-    image->first_event = image->end_event;
-    image->end_event = end;
+    play_writes(image, end);
     image->end = image->start + image->events[end - 1].value;
-    for (size_t i = image->first_event; i < end; i++)
-        if (image->events[i].kind == EVENT_WRITE)
-            map_put(&image->writes, image->events[i].address, (uint32_t)i + 1);
     if (op_kind(op) != OP_WRITE && (result || op_kind(op) == OP_FREE || op_size(op) == 0)) {
         image->live[op_slot(op)] = (struct extent){result, result ? op_size(op) : 0};
         forget_under(image, image->live[op_slot(op)]);

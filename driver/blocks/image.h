@@ -30,6 +30,9 @@ void image_rewind(struct image *image);
 /* Plays the next call, starting with init. Returns false if there is none that returned. */
 bool image_step(struct image *image);
 
+/* Plays what there is of a call that never returned. */
+void image_finish(struct image *image);
+
 /* The write that a word has its value from, or NULL if the allocator never wrote it or the program
  * has written over it. */
 const struct event *written(const struct image *image, uint64_t address);

@@ -43,17 +43,31 @@ bool is_new_suspect(struct inquiry *inquiry, uint64_t word) {
     return !number && !map_get(&inquiry->renewed, word);
 }
 
+struct breach dated(const struct inquiry *inquiry, struct breach breach) {
+    if (!breach.culprit)
+        return (struct breach){0};
+    breach.op = inquiry->image.op;
+    breach.stack = inquiry->image.stacks[breach.culprit->stack];
+    if (inquiry->format.is_known && !breach.is_choice) {
+        breach.before = blocks_around(inquiry, &inquiry->previous, breach.block);
+        breach.after = blocks_around(inquiry, &inquiry->blocks, breach.block);
+    }
+    return breach;
+}
+
 void suspect(struct inquiry *inquiry, struct breach breach) {
     if (!breach.culprit)
         return;
-    breach.op = inquiry->image.op;
-    breach.stack = inquiry->image.stacks[breach.culprit->stack];
-    breach.before = blocks_around(inquiry, &inquiry->previous, breach.block);
-    breach.after = blocks_around(inquiry, &inquiry->blocks, breach.block);
     inquiry->suspects =
         make_room(inquiry->suspects, &inquiry->capacity, inquiry->count, sizeof breach);
-    inquiry->suspects[inquiry->count++] = breach;
+    inquiry->suspects[inquiry->count++] = dated(inquiry, breach);
     map_put(&inquiry->renewed, breach.word, (uint32_t)inquiry->count);
+}
+
+void convict(struct inquiry *inquiry, uint64_t word) {
+    uint32_t number = map_get(&inquiry->renewed, word);
+    if (number)
+        inquiry->suspects[number - 1].is_certain = true;
 }
 
 static bool is_followed(const struct inquiry *inquiry, const struct breach *breach, size_t read) {
@@ -88,7 +102,7 @@ static void hear_next_call(struct inquiry *inquiry) {
         struct breach *breach = number ? &inquiry->suspects[number - 1] : NULL;
         if (breach && event->kind == EVENT_WRITE)
             map_remove(&inquiry->standing, event->address);
-        else if (breach && !is_read_for_first_write(image, i))
+        else if (breach && breach->target != NEVER_FOLLOWED && !is_read_for_first_write(image, i))
             breach->is_certain |= !breach->target || is_followed(inquiry, breach, i);
     }
 }
@@ -120,19 +134,38 @@ static void examine_call(struct inquiry *inquiry) {
     inquiry->renewed = (struct map){0};
 }
 
-struct breach find_breach(struct debugger *debugger, struct launch plan, bool *is_readable) {
-    struct inquiry inquiry = {debugger, .format = learn_format(debugger)};
-    if (!(*is_readable = inquiry.format.is_known))
-        return (struct breach){0};
-    inquiry.image = image_open(plan, true);
+/* Returns the waste that the last growth of the heap showed, if that is why the run fails. */
+static struct breach follow_run(struct inquiry *inquiry) {
+    struct image *image = &inquiry->image;
+    const struct run *run = &image->run;
+    bool runs_out = run_fault(run) == FAULT_NULL && run->outcome.sbrk_refused;
+    struct breach waste = {0};
     struct map roots = {0};
-    for (size_t work = 0; work < MOST_BLOCKS_READ && image_step(&inquiry.image);
-         work += inquiry.blocks.count + 1) {
-        note_roots(&inquiry, &roots);
-        examine_call(&inquiry);
-        hear_next_call(&inquiry);
+    for (size_t work = 0; work < MOST_BLOCKS_READ && image_step(image);
+         work += inquiry->blocks.count + 1) {
+        if (run_fault(run) == FAULT_OVERLAP && image->op == run->progress.op)
+            check_block_taken(inquiry);
+        if (!inquiry->format.is_known)
+            continue;
+        note_roots(inquiry, &roots);
+        examine_call(inquiry);
+        struct breach found = runs_out ? find_waste(inquiry) : (struct breach){0};
+        waste = found.deed ? found : waste;
+        inquiry->previous_end = image->end;
+        hear_next_call(inquiry);
     }
-    struct breach first = {0};
+    map_free(&roots);
+    return waste;
+}
+
+struct breach find_breach(struct debugger *debugger, struct launch plan, bool *is_readable) {
+    struct inquiry inquiry = {debugger, image_open(plan, true), learn_format(debugger)};
+    *is_readable = inquiry.format.is_known;
+    struct breach first = follow_run(&inquiry);
+    if (run_fault(&inquiry.image.run) == FAULT_CRASH) {
+        image_finish(&inquiry.image);
+        check_block_unlinked(&inquiry);
+    }
     for (size_t i = inquiry.count; i-- > 0;)
         first = inquiry.suspects[i].is_certain ? inquiry.suspects[i] : first;
     image_close(&inquiry.image);

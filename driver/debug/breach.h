@@ -5,7 +5,9 @@
  *
  *   breach.c  follows the run, and convicts
  *   tags.c    the rules for headers and footers
- *   links.c   the rules for free lists */
+ *   links.c   the rules for free lists
+ *   choices.c what the failing call took for a free block; this needs no format
+ *   waste.c   why the heap ran out */
 #ifndef DRIVER_DEBUG_BREACH_H
 #define DRIVER_DEBUG_BREACH_H
 
@@ -19,6 +21,8 @@ enum look_through {
     TO_ENTRY,          /* the function that the driver called */
 };
 
+enum { NEVER_FOLLOWED = 1 }; /* as a target: no read convicts */
+
 struct breach {
     const char *deed; /* follows the function's name; NULL if there is no breach */
     const struct event *culprit;
@@ -27,6 +31,7 @@ struct breach {
     uint64_t target; /* for a link: it convicts only if it is followed to here */
     uint64_t block;  /* that it is about */
     bool is_certain; /* it needs no read */
+    bool is_choice;  /* so the bad writes of the same call follow from it */
 
     /* Filled in by breach.c */
     uint64_t op;
@@ -46,11 +51,19 @@ struct inquiry {
     uint64_t
         *roots; /* words outside the blocks that the allocator has written, such as list heads */
     size_t root_count, root_capacity;
+    uint64_t previous_end; /* the break before the call */
+    struct breach first_leak;
 };
 
 /* Returns whether the word is no suspect yet. If it is one, it stays one. */
 bool is_new_suspect(struct inquiry *inquiry, uint64_t word);
 void suspect(struct inquiry *inquiry, struct breach breach);
+
+/* If the word is a suspect, that is now certain. */
+void convict(struct inquiry *inquiry, uint64_t word);
+
+/* The breach with the last call's op and blocks filled in; or none, if it has no culprit. */
+struct breach dated(const struct inquiry *inquiry, struct breach breach);
 
 /* "heap+0x40" */
 const char *place_of(const struct inquiry *inquiry, uint64_t address);
@@ -61,6 +74,13 @@ const struct event *fresh_header_at(const struct inquiry *inquiry, uint64_t bloc
 
 void check_tags(struct inquiry *inquiry);
 void check_links(struct inquiry *inquiry);
+
+/* For the last call, which returned a payload that overlaps another, or which crashed. */
+void check_block_taken(struct inquiry *inquiry);
+void check_block_unlinked(struct inquiry *inquiry);
+
+/* What wastes most of the heap, if the last call made it grow. */
+struct breach find_waste(struct inquiry *inquiry);
 
 /* Runs the plan, which fails. `*is_readable` says whether the format could be learnt. */
 struct breach find_breach(struct debugger *debugger, struct launch plan, bool *is_readable);

@@ -189,7 +189,7 @@ struct cause find_cause(struct debugger *debugger, const struct failure *failure
     }
     struct breach breach = find_breach(debugger, failure->plan, &cause.blocks_are_readable);
     const struct slip *slip = first_bad_write(run);
-    if (breach.deed && (!slip || time_of(breach.op) < time_of(slip->op)))
+    if (breach.deed && (!slip || time_of(breach.op) < time_of(slip->op) + breach.is_choice))
         blame_breach(debugger, breach, &cause);
     else if (slip || (slip = decisive_slip(failure)))
         blame_slip(debugger, failure, slip, &cause);

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { WATCHED_ACCESSES = 30000000, SHOWN_CALLERS = 2, SHOWN_FINDINGS = 8 };
+enum { WATCHED_ACCESSES = 30000000, LONG_TRACE = 1000, SHOWN_CALLERS = 2, SHOWN_FINDINGS = 8 };
 
 struct report {
     FILE *out;
@@ -86,7 +86,7 @@ static void print_cause(const struct report *report, const struct failure *failu
         if (i == 0 || report->is_verbose)
             print_source(out, &places->at[i]);
     }
-    if (cause->breach.deed)
+    if (cause->breach.before)
         fprintf(out, "  the blocks before %s: %s\n  and after it: %s\n",
                 describe_call(&failure->run, failure->plan.trace, cause->op), cause->breach.before,
                 cause->breach.after);
@@ -107,8 +107,12 @@ static void explain_watched(struct report *report, const struct failure *origina
                             const char *symptom) {
     struct debugger *debugger = &report->debugger;
     show_progress("looking for a shorter trace");
-    struct failure failure =
-        run_fault(&original->run) == FAULT_TIMEOUT ? *original : shrink(original);
+    /* A trace that uses up the time or the heap is long by its nature. */
+    bool is_exhausting =
+        run_fault(&original->run) == FAULT_TIMEOUT ||
+        (original->run.outcome.sbrk_refused && original->run.progress.op > LONG_TRACE &&
+         original->run.progress.op != NO_OP);
+    struct failure failure = is_exhausting ? *original : shrink(original);
     struct cause cause = find_cause(debugger, &failure);
     print_cause(report, &failure, &cause);
     fprintf(report->out, "  scoring fails %s\n", symptom);

@@ -100,7 +100,8 @@ static const char *about_stop(const struct inquiry *inquiry, const struct block 
                       ", so it runs past the end of the heap at %s",
                       where, last->size, place_of(inquiry, inquiry->image.end));
     case STOP_AT_ZERO:
-        return format("left a size of 0 in the header at %s, although more blocks follow", next);
+        return format("left a size of 0 in the header at %s, although the heap goes on to %s", next,
+                      place_of(inquiry, inquiry->image.end));
     default:
         return format("left the block at %s with a size of %" PRIu64
                       ", and no header after it: nothing was written at %s",
@@ -108,21 +109,42 @@ static const char *about_stop(const struct inquiry *inquiry, const struct block 
     }
 }
 
+/* A later write of the same size, as when the block is marked as used, only passes it on. */
+static const struct event *origin_of_size(const struct inquiry *inquiry,
+                                          const struct event *header) {
+    const struct image *image = &inquiry->image;
+    const struct event *first =
+        image->events + (inquiry->blocks.stop == STOP_PAST_BREAK ? 0 : image->first_event);
+    for (const struct event *event = header; event-- > first;) {
+        if (event->kind != EVENT_WRITE || event->address != header->address)
+            continue;
+        if (size_in(&inquiry->format, event->value) != size_in(&inquiry->format, header->value))
+            break;
+        header = event;
+    }
+    return header;
+}
+
 static void check_tiling(struct inquiry *inquiry) {
     const struct blocks *blocks = &inquiry->blocks;
     bool is_too_large = blocks->stop == STOP_OVER_PAYLOAD || blocks->stop == STOP_PAST_BREAK;
     if (blocks->count == 0 || blocks->stop == STOP_AT_END ||
-        (blocks->stop == STOP_AT_ZERO && !blocks->missed_slot))
+        (blocks->stop == STOP_AT_ZERO && blocks->stop_at >= inquiry->image.end))
         return;
     const struct block *last = &blocks->items[blocks->count - 1];
     uint64_t word = (is_too_large ? last->at : blocks->stop_at) - inquiry->format.header_before;
     const struct event *own = written(&inquiry->image, word);
+    /* An epilogue before the break does no harm until there are blocks behind it. */
+    bool is_early_end = blocks->stop == STOP_AT_ZERO;
     if (is_new_suspect(inquiry, word))
         suspect(inquiry,
                 (struct breach){about_stop(inquiry, last),
-                                is_fresh(&inquiry->image, own) ? own
+                                is_fresh(&inquiry->image, own) ? origin_of_size(inquiry, own)
                                                                : fresh_header_at(inquiry, last->at),
-                                THROUGH_HELPERS, word, 0, last->at, is_too_large});
+                                THROUGH_HELPERS, word, is_early_end ? NEVER_FOLLOWED : 0, last->at,
+                                is_too_large});
+    if (is_early_end && blocks->missed_slot)
+        convict(inquiry, word);
 }
 
 void check_tags(struct inquiry *inquiry) {

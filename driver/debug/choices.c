@@ -1,0 +1,63 @@
+/* The failing call took something for a free block that was none. The line that then crashes, or
+ * writes over a payload, only did as it was told. */
+#include "driver/debug/breach.h"
+
+enum { TAG_REACH = 16, LINK_REACH = 8, LAST_EVENTS = 16, SMALLEST_LISTED = 16 };
+
+void check_block_taken(struct inquiry *inquiry) {
+    const struct image *image = &inquiry->image;
+    op_t op = image->trace->ops[image->op];
+    uint64_t block = image->live[op_slot(op)].offset;
+    bool is_in_use = false;
+    for (uint32_t slot = 1; slot < image->trace->slot_count; slot++)
+        is_in_use |=
+            slot != op_slot(op) && image->live[slot].size && image->live[slot].offset == block;
+    for (size_t i = image->first_event; is_in_use && i + 1 < image->end_event; i++) {
+        const struct event *event = &image->events[i];
+        if (event->kind == EVENT_READ &&
+            event->address + LINK_REACH - block < 2 * (uint64_t)LINK_REACH) {
+            suspect(
+                inquiry,
+                (struct breach){format("took the block at %s for a free one, although it is in use",
+                                       place_of(inquiry, block)),
+                                event, THROUGH_ACCESSORS, event->address, 0, block, true, true});
+            return;
+        }
+    }
+}
+
+/* The nearest word before a link that was written and is not the upper half of a long tag. */
+static const struct event *header_before_link(const struct image *image, uint64_t link) {
+    for (uint64_t back = WORD_BYTES; back <= TAG_REACH + WORD_BYTES; back += WORD_BYTES) {
+        const struct event *word = written(image, link - back);
+        if (word && (word->value || word->width == WORD_BYTES))
+            return word;
+    }
+    return NULL;
+}
+
+static bool looks_free(const struct image *image, const struct event *header) {
+    return header->value % 2 == 0 && header->value >= SMALLEST_LISTED &&
+           header->value <= image->run.outcome.heap_size;
+}
+
+void check_block_unlinked(struct inquiry *inquiry) {
+    const struct image *image = &inquiry->image;
+    for (size_t i = image->end_event;
+         i-- > image->first_event && i + LAST_EVENTS >= image->end_event;) {
+        uint64_t link = image->events[i].address;
+        if (image->events[i].kind != EVENT_READ || written(image, link) ||
+            link - image->start >= image->run.outcome.heap_size)
+            continue;
+        const struct event *header = header_before_link(image, link);
+        if (!is_fresh(image, header) || !looks_free(image, header))
+            continue;
+        uint64_t block = header->address + header->width;
+        suspect(inquiry,
+                (struct breach){format("made the free block at %s, and did not put it on a list: "
+                                       "its link at %s is read and was never written",
+                                       place_of(inquiry, block), place_of(inquiry, link)),
+                                header, THROUGH_HELPERS, link, 0, block, true, true});
+        return;
+    }
+}
