@@ -54,15 +54,23 @@ static bool is_a_block(const struct lesson *lesson, uint64_t address) {
     return false;
 }
 
-/* A size that suits the request gets one vote, and one that leads to another block two more. */
+static bool ends_with_copy(const struct lesson *lesson, const struct event *header, uint64_t size) {
+    const struct event *footer = written(&lesson->image, header->address + size - header->width);
+    return footer && footer->value == header->value;
+}
+
+/* A size that suits the request gets one vote, and one that leads to another block or a footer two
+ * more. */
 static unsigned votes_for_size(const struct lesson *lesson, const struct format *guess) {
     unsigned votes = 0;
     for (size_t i = 0; i < lesson->count; i++) {
         const struct event *header =
             written(&lesson->image, lesson->blocks[i] - guess->header_before);
         uint64_t size = header ? size_in(guess, header->value) : 0;
-        if (size >= SIZES[i] && size <= 2 * SIZES[i] + MOST_PADDING)
-            votes += 1 + 2U * is_a_block(lesson, lesson->blocks[i] + size);
+        if (size >= SIZES[i])
+            votes += (size <= 2 * SIZES[i] + MOST_PADDING) +
+                     2U * (is_a_block(lesson, lesson->blocks[i] + size) ||
+                           ends_with_copy(lesson, header, size));
     }
     return votes;
 }

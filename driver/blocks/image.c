@@ -11,6 +11,7 @@ enum { FORGOTTEN_END = 1024, EVENTS_PER_OP = 256, SPARE_EVENTS = 4 << 20 };
 struct image image_open(struct launch plan, bool with_reads) {
     plan.task.event_room = SPARE_EVENTS + (with_reads ? 0 : EVENTS_PER_OP * plan.task.op_count);
     plan.task.logs_reads = with_reads;
+    plan.task.access_budget = plan.task.event_room; /* what follows would not be logged */
     plan.task.passes = 1;
     plan.task.checker_period = 0;
     struct image image = {plan.trace, launch(&plan),

@@ -6,6 +6,8 @@
 enum { ACCESSOR_STATEMENTS = 2, HELPER_STATEMENTS = 8, HELPER_CALLS = 3 };
 
 static bool is_looked_through(const struct place *place, enum look_through how) {
+    if (ends_with(place->file, ".h")) /* a header holds the helpers of the format */
+        return true;
     struct code code = code_of_file(place->file);
     struct outline outline = outline_of(&code, place->function);
     if (outline.statements == 0 || outline.loops > 0)

@@ -21,6 +21,14 @@ const struct event *fresh_header_at(const struct inquiry *inquiry, uint64_t bloc
     return NULL;
 }
 
+const struct event *first_read_of(const struct inquiry *inquiry, uint64_t word) {
+    const struct image *image = &inquiry->image;
+    for (size_t i = image->first_event; i < image->end_event; i++)
+        if (image->events[i].kind == EVENT_READ && image->events[i].address == word)
+            return &image->events[i];
+    return NULL;
+}
+
 static const char *blocks_around(const struct inquiry *inquiry, const struct blocks *blocks,
                                  uint64_t address) {
     size_t first = 0;
@@ -127,6 +135,7 @@ static void examine_call(struct inquiry *inquiry) {
     inquiry->previous = inquiry->blocks;
     inquiry->blocks = spare;
     read_blocks(&inquiry->blocks, &inquiry->image, &inquiry->format);
+    check_block_fits(inquiry);
     check_tags(inquiry);
     check_links(inquiry);
     map_free(&inquiry->standing);
@@ -135,10 +144,9 @@ static void examine_call(struct inquiry *inquiry) {
 }
 
 /* Returns the waste that the last growth of the heap showed, if that is why the run fails. */
-static struct breach follow_run(struct inquiry *inquiry) {
+static struct breach follow_run(struct inquiry *inquiry, bool runs_out) {
     struct image *image = &inquiry->image;
     const struct run *run = &image->run;
-    bool runs_out = run_fault(run) == FAULT_NULL && run->outcome.sbrk_refused;
     struct breach waste = {0};
     struct map roots = {0};
     for (size_t work = 0; work < MOST_BLOCKS_READ && image_step(image);
@@ -158,10 +166,11 @@ static struct breach follow_run(struct inquiry *inquiry) {
     return waste;
 }
 
-struct breach find_breach(struct debugger *debugger, struct launch plan, bool *is_readable) {
+struct breach find_breach(struct debugger *debugger, struct launch plan, bool runs_out,
+                          bool *is_readable) {
     struct inquiry inquiry = {debugger, image_open(plan, true), learn_format(debugger)};
     *is_readable = inquiry.format.is_known;
-    struct breach first = follow_run(&inquiry);
+    struct breach first = follow_run(&inquiry, runs_out);
     if (run_fault(&inquiry.image.run) == FAULT_CRASH) {
         image_finish(&inquiry.image);
         check_block_unlinked(&inquiry);

@@ -6,7 +6,7 @@
  *   breach.c  follows the run, and convicts
  *   tags.c    the rules for headers and footers
  *   links.c   the rules for free lists
- *   choices.c what the failing call took for a free block; this needs no format
+ *   choices.c what a call took for a free block that fits
  *   waste.c   why the heap ran out */
 #ifndef DRIVER_DEBUG_BREACH_H
 #define DRIVER_DEBUG_BREACH_H
@@ -53,6 +53,7 @@ struct inquiry {
     size_t root_count, root_capacity;
     uint64_t previous_end; /* the break before the call */
     struct breach first_leak;
+    bool has_links; /* some free block has been seen with one */
 };
 
 /* Returns whether the word is no suspect yet. If it is one, it stays one. */
@@ -79,10 +80,18 @@ void check_links(struct inquiry *inquiry);
 void check_block_taken(struct inquiry *inquiry);
 void check_block_unlinked(struct inquiry *inquiry);
 
+/* For any call: the free block that it took was large enough. */
+void check_block_fits(struct inquiry *inquiry);
+
+/* The last call's first read of a word, or NULL. */
+const struct event *first_read_of(const struct inquiry *inquiry, uint64_t word);
+
 /* What wastes most of the heap, if the last call made it grow. */
 struct breach find_waste(struct inquiry *inquiry);
 
-/* Runs the plan, which fails. `*is_readable` says whether the format could be learnt. */
-struct breach find_breach(struct debugger *debugger, struct launch plan, bool *is_readable);
+/* Runs the plan, which fails, perhaps for lack of heap. `*is_readable` says whether the format
+ * could be learnt. */
+struct breach find_breach(struct debugger *debugger, struct launch plan, bool runs_out,
+                          bool *is_readable);
 
 #endif

@@ -14,6 +14,10 @@ static uint64_t time_of(uint64_t op) {
     return op == NO_OP ? 0 : op + 1;
 }
 
+bool runs_out_of_heap(const struct run *run) {
+    return run_fault(run) == FAULT_NULL && run->outcome.sbrk_refused;
+}
+
 /* ---- Experiments ---- */
 
 static bool ends_alike(const struct run *a, const struct run *b) {
@@ -69,9 +73,7 @@ static const char *hint_for(struct debugger *debugger, const struct failure *fai
     if (fault->kind == FAULT_OVERLAP)
         return "either a block was taken for free while it was in use, or it is smaller than was "
                "asked for";
-    return fault->kind == FAULT_NULL && failure->run.outcome.sbrk_refused
-               ? "`mdriver explain` shows where the space goes"
-               : NULL;
+    return runs_out_of_heap(&failure->run) ? "`mdriver explain` shows where the space goes" : NULL;
 }
 
 /* ---- The candidates ---- */
@@ -187,7 +189,8 @@ struct cause find_cause(struct debugger *debugger, const struct failure *failure
         blame_stale_global(debugger, failure, &cause);
         return cause;
     }
-    struct breach breach = find_breach(debugger, failure->plan, &cause.blocks_are_readable);
+    struct breach breach =
+        find_breach(debugger, failure->plan, runs_out_of_heap(run), &cause.blocks_are_readable);
     const struct slip *slip = first_bad_write(run);
     if (breach.deed && (!slip || time_of(breach.op) < time_of(slip->op) + breach.is_choice))
         blame_breach(debugger, breach, &cause);

@@ -1,6 +1,8 @@
-/* The failing call took something for a free block that was none. The line that then crashes, or
+/* A call took something for a fitting free block that was none. The line that then crashes, or
  * writes over a payload, only did as it was told. */
 #include "driver/debug/breach.h"
+
+#include <inttypes.h>
 
 enum { TAG_REACH = 16, LINK_REACH = 8, LAST_EVENTS = 16, SMALLEST_LISTED = 16 };
 
@@ -24,6 +26,31 @@ void check_block_taken(struct inquiry *inquiry) {
             return;
         }
     }
+}
+
+void check_block_fits(struct inquiry *inquiry) {
+    const struct image *image = &inquiry->image;
+    if (image->op == NO_OP || op_kind(image->trace->ops[image->op]) != OP_MALLOC ||
+        image->end != inquiry->previous_end)
+        return;
+    struct extent payload = image->live[op_slot(image->trace->ops[image->op])];
+    uint64_t at = payload.offset;
+    const struct block *was = block_around(&inquiry->previous, &inquiry->format, at),
+                       *now = block_around(&inquiry->blocks, &inquiry->format, at);
+    if (!was || !now || was->at != at || now->at != at || was->is_used)
+        return;
+    /* A block that is only a little too small is more likely a fault in rounding the size. */
+    if (now->size <= was->size && payload.size <= was->size + TAG_REACH)
+        return;
+    /* A search may merge the free blocks that it passes. */
+    if (was + 1 < inquiry->previous.items + inquiry->previous.count && !was[1].is_used)
+        return;
+    suspect(inquiry,
+            (struct breach){format("chose the free block of %" PRIu64
+                                   " bytes at %s, which is too small for a payload of %" PRIu64,
+                                   was->size, place_of(inquiry, at), payload.size),
+                            first_read_of(inquiry, was->header->address), THROUGH_ACCESSORS,
+                            was->header->address, 0, at, true, true});
 }
 
 /* The nearest word before a link that was written and is not the upper half of a long tag. */

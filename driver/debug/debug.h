@@ -55,6 +55,8 @@ struct cause {
 };
 struct cause find_cause(struct debugger *debugger, const struct failure *failure);
 
+bool runs_out_of_heap(const struct run *run);
+
 /* Whether the run goes differently when the unwritten bytes that this slip reads are not 0. */
 bool decides_something(const struct failure *failure, const struct slip *slip);
 

@@ -110,8 +110,7 @@ static void explain_watched(struct report *report, const struct failure *origina
     /* A trace that uses up the time or the heap is long by its nature. */
     bool is_exhausting =
         run_fault(&original->run) == FAULT_TIMEOUT ||
-        (original->run.outcome.sbrk_refused && original->run.progress.op > LONG_TRACE &&
-         original->run.progress.op != NO_OP);
+        (runs_out_of_heap(&original->run) && original->run.progress.op > LONG_TRACE);
     struct failure failure = is_exhausting ? *original : shrink(original);
     struct cause cause = find_cause(debugger, &failure);
     print_cause(report, &failure, &cause);

@@ -83,8 +83,8 @@ static bool checker_objects(struct debugger *debugger, struct launch plan,
     struct finding finding = describe_fault(&failure.run, trace);
     struct places places = locate(&debugger->locator, &failure.run.outcome.fault.stack);
     finding.message =
-        format("%s, at %s line %u. The trace passes, so %s; debug went on without it",
-               finding.message, trace->name, finding.trace_line,
+        format("%s, in %s%s. The trace passes, so %s; debug went on without it", finding.message,
+               trace->name, finding.trace_line ? format(" line %u", finding.trace_line) : "",
                finding.kind == FAULT_CRASH || finding.kind == FAULT_HANG
                    ? "the checker itself is at fault"
                    : "either the checker is out of date or it has seen what no trace shows");
@@ -138,7 +138,12 @@ static void add_tolerated_failure(struct debugger *debugger, const struct failur
         cause.finding.message = format("%s; %s", cause.finding.message, cause.hint);
     cause.finding.message = format("%s. This fails %s in the debugger's stricter run",
                                    cause.finding.message, failure->plan.trace->name);
+    /* It is the gravest of the hazards, so it comes first. */
+    struct findings others = *findings;
+    *findings = (struct findings){0};
     add_finding(findings, cause.finding, SEVERITY_HAZARD);
+    for (size_t i = 0; i < others.count; i++)
+        add_finding(findings, others.items[i], SEVERITY_HAZARD);
 }
 
 bool find_hazards(struct debugger *debugger, struct findings *findings) {

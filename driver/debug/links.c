@@ -21,6 +21,15 @@ static const struct block *target_in(const struct inquiry *inquiry, const struct
     return leads_to(inquiry, block, target) ? block : NULL;
 }
 
+static uint64_t link_word(const struct inquiry *inquiry, const struct block *block,
+                          unsigned index) {
+    const struct format *shape = &inquiry->format;
+    unsigned pointer = (unsigned)inquiry->image.run.outcome.facts.pointer_bits / 8;
+    if (index < shape->link_count)
+        return block->at + (uint64_t)(int)shape->link_offsets[index];
+    return block->at + (index == 0 || (shape->link_count && shape->link_offsets[0]) ? 0 : pointer);
+}
+
 /* The last call's first access of this kind to the links of a block, or NULL. */
 static const struct event *access_to_links(const struct inquiry *inquiry, uint64_t block,
                                            enum event_kind kind) {
@@ -80,6 +89,24 @@ static void check_old_link(struct inquiry *inquiry, uint64_t word, const struct 
                                 header, THROUGH_HELPERS, word, was->at, was->at});
 }
 
+/* The write that gave a free block both its links anew before anything took it off its list. */
+static const struct event *relisting_of(const struct inquiry *inquiry, const struct block *was) {
+    const struct image *image = &inquiry->image;
+    if (!was || was->is_used || inquiry->format.link_count < 2)
+        return NULL;
+    const struct event *unlink = attempt_to_unlink(inquiry, was->at);
+    unsigned seen = 0;
+    for (const struct event *event = image->events + image->first_event;
+         event < (unlink ? unlink : image->events + image->end_event); event++) {
+        for (unsigned index = 0; index < 2 && event->kind == EVENT_WRITE; index++)
+            if (event->address == link_word(inquiry, was, index))
+                seen |= 1U << index;
+        if (seen == 3)
+            return event;
+    }
+    return NULL;
+}
+
 static void check_target(struct inquiry *inquiry, uint64_t word, const struct block *owner) {
     const struct event *link = written(&inquiry->image, word);
     const struct block *now = target_in(inquiry, &inquiry->blocks, link),
@@ -95,6 +122,12 @@ static void check_target(struct inquiry *inquiry, uint64_t word, const struct bl
         return;
     if (!is_fresh(&inquiry->image, link) && was && (!was->is_used || !now))
         check_old_link(inquiry, word, was, now);
+    else if (relisting_of(inquiry, was))
+        suspect(inquiry,
+                (struct breach){format("put the free block at %s on a list that it was on already, "
+                                       "so %s now leads to a block that is not free",
+                                       place_of(inquiry, was->at), link_name(inquiry, word)),
+                                relisting_of(inquiry, was), TO_CALLER, word, target, target});
     else if (is_fresh(&inquiry->image, link) &&
              (was || access_to_links(inquiry, target, EVENT_WRITE))) {
         const struct event *insert = access_to_links(inquiry, was ? was->at : target, EVENT_WRITE);
@@ -108,15 +141,6 @@ static void check_target(struct inquiry *inquiry, uint64_t word, const struct bl
     }
 }
 
-static uint64_t link_word(const struct inquiry *inquiry, const struct block *block,
-                          unsigned index) {
-    const struct format *shape = &inquiry->format;
-    unsigned pointer = (unsigned)inquiry->image.run.outcome.facts.pointer_bits / 8;
-    if (index < shape->link_count)
-        return block->at + (uint64_t)(int)shape->link_offsets[index];
-    return block->at + (index == 0 || (shape->link_count && shape->link_offsets[0]) ? 0 : pointer);
-}
-
 static void check_link(struct inquiry *inquiry, const struct block *block, unsigned index) {
     const struct image *image = &inquiry->image;
     uint64_t word = link_word(inquiry, block, index);
@@ -124,8 +148,9 @@ static void check_link(struct inquiry *inquiry, const struct block *block, unsig
                        *other = written(image, link_word(inquiry, block, !index));
     const struct block *target = target_in(inquiry, &inquiry->blocks, link);
     const char *where = place_of(inquiry, block->at);
+    inquiry->has_links |= link || other || inquiry->format.link_count;
     if (!link) {
-        if (is_new_suspect(inquiry, word))
+        if (inquiry->has_links && is_new_suspect(inquiry, word))
             suspect(inquiry,
                     is_fresh(image, other)
                         ? (struct breach){format("put the free block at %s on a list, and should "

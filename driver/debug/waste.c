@@ -29,15 +29,13 @@ static void note_leak(struct inquiry *inquiry) {
 }
 
 static struct breach passed_over(const struct inquiry *inquiry, const struct block *block) {
-    const struct image *image = &inquiry->image;
     const char *where = place_of(inquiry, block->at);
-    for (size_t i = image->first_event; i < image->end_event; i++)
-        if (image->events[i].kind == EVENT_READ &&
-            image->events[i].address == block->header->address)
-            return (struct breach){format("passed over the free block of %" PRIu64
-                                          " bytes at %s, so the heap grew",
-                                          block->size, where),
-                                   &image->events[i], THROUGH_ACCESSORS, .block = block->at};
+    const struct event *look = first_read_of(inquiry, block->header->address);
+    if (look)
+        return (struct breach){format("passed over the free block of %" PRIu64
+                                      " bytes at %s, so the heap grew",
+                                      block->size, where),
+                               look, THROUGH_ACCESSORS, .block = block->at};
     return (struct breach){
         format("made the free block of %" PRIu64
                " bytes at %s, which a later search never looked at, so the heap grew",
@@ -62,9 +60,33 @@ static struct breach unused_free_space(const struct inquiry *inquiry, uint64_t n
     return unmerged;
 }
 
+/* Unless the program gave back a block that stayed used, the allocator made one for nobody. */
+static struct breach leak(const struct inquiry *inquiry) {
+    const struct block *block = inquiry->blocks.items + inquiry->blocks.count - 1;
+    while (!block->is_used || block->slot)
+        block--;
+    return inquiry->first_leak.deed
+               ? inquiry->first_leak
+               : dated(inquiry,
+                       (struct breach){format("marked the block of %" PRIu64
+                                              " bytes at %s as used, although nobody was given it",
+                                              block->size, place_of(inquiry, block->at)),
+                                       block->header, THROUGH_HELPERS, .block = block->at});
+}
+
 static uint64_t padding_of(const struct inquiry *inquiry, const struct block *block) {
     uint64_t payload = block->slot ? inquiry->image.live[block->slot].size : block->size;
     return payload < block->size ? block->size - payload : 0;
+}
+
+/* A function that splits a rest off the block has given it just the size that it was asked for. */
+static struct breach oversized(const struct inquiry *inquiry, const struct block *block) {
+    const struct event *next = written(&inquiry->image, block->header->address + block->size);
+    bool was_asked_for = next && next > block->header;
+    return (struct breach){
+        format("gave %" PRIu64 " bytes at %s to a payload of %" PRIu64, block->size,
+               place_of(inquiry, block->at), inquiry->image.live[block->slot].size),
+        block->header, was_asked_for ? TO_ENTRY : THROUGH_HELPERS, .block = block->at};
 }
 
 struct breach find_waste(struct inquiry *inquiry) {
@@ -86,14 +108,9 @@ struct breach find_waste(struct inquiry *inquiry) {
             padding_of(inquiry, block) > padding_of(inquiry, most_padded) ? block : most_padded;
     }
     if (leaked > half)
-        return inquiry->first_leak;
+        return leak(inquiry);
     if (padding > half)
-        return dated(inquiry, (struct breach){
-                                  format("gave all %" PRIu64
-                                         " bytes of the block at %s to a payload of %" PRIu64,
-                                         most_padded->size, place_of(inquiry, most_padded->at),
-                                         image->live[most_padded->slot].size),
-                                  most_padded->header, THROUGH_HELPERS, .block = most_padded->at});
+        return dated(inquiry, oversized(inquiry, most_padded));
     return dated(inquiry,
                  free_bytes > half ? unused_free_space(inquiry, placed->size) : (struct breach){0});
 }
