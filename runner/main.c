@@ -96,7 +96,8 @@ static void state_facts(struct facts *facts) {
         .has_resume = allocator->resume != NULL,
         .has_team = allocator->team != NULL,
     };
-    for (size_t i = 0; i < allocator->team_words && i < sizeof facts->team / sizeof *facts->team;
+    for (size_t i = 0; allocator->team && i < allocator->team_words &&
+                       i < sizeof facts->team / sizeof *facts->team;
          i++)
         if (allocator->team[i] >= etext && allocator->team[i] < end)
             snprintf(facts->team[i], sizeof facts->team[i], "%s", allocator->team[i]);

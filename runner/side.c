@@ -88,8 +88,8 @@ void *side_sbrk(intptr_t increment) {
     return old_break;
 }
 
-int side_brk(void *end) {
-    return side_sbrk((char *)end - (char *)sbrk(0)) == (void *)-1 ? -1 : 0;
+int side_brk(void *new_break) {
+    return side_sbrk((char *)new_break - (char *)sbrk(0)) == (void *)-1 ? -1 : 0;
 }
 
 void *side_mmap(void *hint, size_t size, int protection, int flags, int fd, off_t offset) {

@@ -21,7 +21,7 @@ void *side_valloc(size_t size);
 int side_posix_memalign(void **result, size_t alignment, size_t size);
 char *side_strdup(const char *text);
 void *side_sbrk(intptr_t increment);
-int side_brk(void *end);
+int side_brk(void *new_break);
 void *side_mmap(void *hint, size_t size, int protection, int flags, int fd, off_t offset);
 void *side_mmap64(void *hint, size_t size, int protection, int flags, int fd, int64_t offset);
 int side_munmap(void *mapping, size_t size);

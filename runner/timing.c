@@ -128,13 +128,13 @@ static uint64_t time_one_replay(const struct mdriver_allocator *allocator, bool 
  * only one. */
 static uint64_t take_turn(const struct mdriver_allocator *allocator, uint64_t duration) {
     job->progress.phase = allocator == &libc ? PHASE_LIBC : PHASE_TIMING;
-    uint64_t end = cpu_ns() + duration, best = time_one_replay(allocator, false);
+    uint64_t deadline = cpu_ns() + duration, best = time_one_replay(allocator, false);
     if (best > SHORT_REPLAY_NS && best > duration)
         return best;
     do
         for (int left = best < TINY_REPLAY_NS ? TINY_BATCH : 1; left > 0; left--)
             best = smaller(best, time_one_replay(allocator, best < TINY_REPLAY_NS));
-    while (cpu_ns() + best / 2 < end);
+    while (cpu_ns() + best / 2 < deadline);
     return best;
 }
 

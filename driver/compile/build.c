@@ -145,7 +145,7 @@ static bool compute_key(struct attempt *attempt) {
     if (is_unknown)
         attempt->refusal =
             about_unknown_interface(base_name(recipe->source), &attempt->code, recipe->interface);
-    if (objection || attempt->refusal) {
+    if (objection || is_unknown) {
         attempt->log = format("error: %s\n", objection ? objection : attempt->refusal);
         attempt->gave_up = true;
         return false;

@@ -99,7 +99,7 @@ void watch_gather_evidence(void) {
 /* Lists the payloads, and then the words that the allocator wrote. */
 void dump_heap(void) {
     struct word *words = job_appendix(job, &job->task);
-    uintptr_t end =
+    uintptr_t heap_end =
         watcher.heap.start +
         (memory_terms()->kind == MEMORY_SYSTEM ? memory_span() : (uintptr_t)job->outcome.heap_size);
     uint64_t count = 0;
@@ -109,7 +109,7 @@ void dump_heap(void) {
             words[count++] =
                 (struct word){block->address, block->size, 0, WORD_PAYLOAD, block->op, {{0}}};
     }
-    for (uintptr_t at = watcher.heap.start; at < end && count < MAX_DUMP_WORDS;) {
+    for (uintptr_t at = watcher.heap.start; at < heap_end && count < MAX_DUMP_WORDS;) {
         if (at % MEMORY_PAGE == 0 && !memory_contains(at, 1)) {
             at += MEMORY_PAGE;
             continue;
