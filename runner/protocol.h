@@ -42,6 +42,7 @@ struct task {
     uint64_t heap_address; /* if not 0, in place of the usual one */
     uint64_t event_room;   /* how many events to log */
     uint64_t logs_reads;
+    uint64_t logs_walk_from; /* if not 0, from the call with this number on; init is number 1 */
     uint64_t dumps_heap;     /* after the last op */
     uint64_t restart_period; /* keep the heap in `heap_file` and die after every so many ops */
     char heap_file[TEXT_SIZE];
@@ -142,7 +143,9 @@ struct slip {
     uint64_t last_op;             /* of the latest, in the latest pass */
 };
 
-enum event_kind { EVENT_READ, EVENT_WRITE, EVENT_RETURN };
+/* An EVENT_BLOCK is one that mm_heapwalk visits, with its size in `value` and its state in `width`.
+ */
+enum event_kind { EVENT_READ, EVENT_WRITE, EVENT_RETURN, EVENT_BLOCK };
 
 /* One aligned word of 4 bytes, in the heap or in a global, that the allocator read or wrote. For
  * the return from a call, `address` is what it returned, and `value` is the offset of the break. */

@@ -6,7 +6,7 @@ cd "${1:-$(dirname "$0")/..}"
 # From the bottom up. The folders between two bars may not include each other.
 LAYERS='platform heap | memory | heapfile courses | runner | runner/watch preload | driver/base |'
 LAYERS="$LAYERS driver/compile driver/trace | driver/score | driver/run | driver/blocks driver/output |"
-LAYERS="$LAYERS driver/debug driver/explain driver/host | driver/grade driver/report | driver/commands"
+LAYERS="$LAYERS driver/debug driver/show driver/explain driver/host | driver/grade driver/report | driver/commands"
 
 find platform heap memory heapfile courses runner preload driver -name '*.[ch]' -exec grep -n '^#include ".*/' /dev/null {} + |
     awk -F'[ :"]' -v layers="$LAYERS" '

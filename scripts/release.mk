@@ -2,7 +2,7 @@
 .PHONY: install uninstall dist handout gradescope autolab
 
 # What mdriver reads at run time, beside what is built; and what else it takes to build it.
-RUNTIME := memlib.c memlib.h mm.h courses memory heapfile platform runner traces $(wildcard scripts/*.gp)
+RUNTIME := memlib.c memlib.h mm.h courses memory heapfile platform runner traces $(wildcard scripts/*.gp scripts/show*)
 BUILDING := Makefile LICENSE mdriver.c driver preload
 SOLUTIONS := heap $(REFERENCES:%=mm-%.c)
 

@@ -225,6 +225,25 @@ static void learn_link_coding(const struct lesson *lesson, struct format *format
     }
 }
 
+/* A list's head is written outside the freed blocks. The block that it leads to has no forward link
+ * that is empty, since the list has several blocks. */
+static bool runs_backward(const struct lesson *lesson, const struct format *format,
+                          unsigned reach) {
+    const struct image *image = &lesson->image;
+    for (size_t i = 0; i < image->end_event; i++) {
+        const struct event *head = &image->events[i];
+        if (written(image, head->address) != head ||
+            head->address - image->start - format->first < image->end - image->start)
+            continue;
+        for (size_t number = 0; number < lesson->freed; number++)
+            if (link_target(image, format, head->value) + reach -
+                    lesson->blocks[freed_index(number)] <=
+                2 * (uint64_t)reach)
+                return !linked_from(lesson, format, number, format->link_offsets[0], reach);
+    }
+    return false;
+}
+
 static void learn_links(const struct lesson *lesson, struct format *format) {
     if (lesson->freed > 2)
         learn_link_coding(lesson, format);
@@ -241,6 +260,11 @@ static void learn_links(const struct lesson *lesson, struct format *format) {
                                number + 1;
     }
     format->links_are_mutual = 2 * mutual >= lesson->freed && mutual > 0;
+    if (format->links_are_mutual && runs_backward(lesson, format, reach)) {
+        unsigned backward = format->link_offsets[0];
+        format->link_offsets[0] = format->link_offsets[1];
+        format->link_offsets[1] = backward;
+    }
     format->links_form_ring =
         format->link_count &&
         count_links(lesson, format, format->link_offsets[0], reach) == FREED && mutual == FREED;

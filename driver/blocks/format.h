@@ -27,8 +27,8 @@ struct format {
     /* A link is the low half of a pointer if link_unit is 0, and else leads to value * link_unit +
      * link_base. */
     unsigned link_count, link_offsets[2], link_unit;
-    uint32_t link_base; /* from the start of the heap */
-    bool links_are_mutual, links_form_ring;
+    uint32_t link_base;                     /* from the start of the heap */
+    bool links_are_mutual, links_form_ring; /* if they are mutual, the first leads forward */
 };
 
 /* Runs a short and easy trace, so that even a faulty allocator shows its format. */

@@ -11,7 +11,9 @@ enum { FORGOTTEN_END = 1024, EVENTS_PER_OP = 256, SPARE_EVENTS = 4 << 20 };
 struct image image_open(struct launch plan, bool with_reads) {
     plan.task.event_room = SPARE_EVENTS + (with_reads ? 0 : EVENTS_PER_OP * plan.task.op_count);
     plan.task.logs_reads = with_reads;
-    plan.task.access_budget = plan.task.event_room; /* what follows would not be logged */
+    plan.task.event_room += plan.task.logs_walk_from ? 2 * MOST_WALKED_BLOCKS : 0;
+    plan.task.access_budget =
+        with_reads ? plan.task.event_room : 0; /* what follows would not be logged */
     plan.task.passes = 1;
     plan.task.checker_period = 0;
     struct image image = {plan.trace, launch(&plan),

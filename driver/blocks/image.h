@@ -6,7 +6,7 @@
 #include "driver/blocks/layout.h"
 #include "driver/run/debugger.h"
 
-enum { WORD_BYTES = 4 };
+enum { WORD_BYTES = 4, MOST_WALKED_BLOCKS = 8 << 20 };
 
 struct image {
     const struct trace *trace;

@@ -17,21 +17,28 @@ static struct extent *payloads_of(const struct image *image) {
     return payloads;
 }
 
+struct block block_at(const struct image *image, const struct format *format, uint64_t at) {
+    struct block block = {at, 0, written(image, at - format->header_before),
+                          says_used(image, format->used, at) == 1};
+    if (block.header && at - format->header_before + WORD_BYTES <= image->end)
+        block.size = size_in(format, block.header->value);
+    if (block.size == format->extra && at + block.size > image->end) /* an epilogue */
+        block.size = 0;
+    return block;
+}
+
 /* Adds the block at `blocks->stop_at`, and returns whether the walk goes on. */
 static bool read_block(struct blocks *blocks, const struct image *image,
                        const struct format *format, const struct extent **payload) {
     uint64_t at = blocks->stop_at;
-    struct block block = {at, 0, written(image, at - format->header_before)};
-    block.size = block.header ? size_in(format, block.header->value) : 0;
+    struct block block = block_at(image, format, at);
     blocks->stop = at - format->header_before + WORD_BYTES > image->end ? STOP_AT_END
                    : block.header                                       ? STOP_AT_ZERO
                                                                         : STOP_AT_UNWRITTEN;
-    if (blocks->stop != STOP_AT_ZERO || block.size == 0 ||
-        (block.size == format->extra && at + block.size > image->end))
+    if (block.size == 0)
         return false;
     block.slot = (*payload)->offset == at ? (uint32_t)(*payload)++->size : 0;
-    int said = says_used(image, format->used, at);
-    block.is_used = said < 0 ? block.slot != 0 : said == 1;
+    block.is_used |= block.slot && says_used(image, format->used, at) < 0;
     blocks->items = make_room(blocks->items, &blocks->capacity, blocks->count, sizeof block);
     blocks->items[blocks->count++] = block;
     blocks->stop_at += block.size;

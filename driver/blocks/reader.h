@@ -28,6 +28,9 @@ struct blocks {
     uint32_t missed_slot; /* the first live payload that the walk did not reach, or 0 */
 };
 
+/* The block whose payload would start here, with no slot. Its size is 0 if there is none. */
+struct block block_at(const struct image *image, const struct format *format, uint64_t at);
+
 /* Fills `blocks` anew. */
 void read_blocks(struct blocks *blocks, const struct image *image, const struct format *format);
 

@@ -65,6 +65,8 @@ static const struct row ROWS[] = {
     {"png", NULL, FLAG, AT(png), "draw PNG in place of SVG"},
     {"strict", NULL, FLAG, AT(strict), "give exit status 1 for hazards and remarks too"},
     {"dump", "LINE", COUNT, AT(dump), "print the heap after this line of the trace", 1, UINT32_MAX},
+    {"from", "LINE", COUNT, AT(from), "start at this line of the trace", 1, UINT32_MAX},
+    {"to", "LINE", COUNT, AT(to), "end with this line of the trace", 1, UINT32_MAX},
     {"course", "NAME", COURSE, RULE(course), "whose rules apply, such as classic or cmu2016; mdriver --list names all"},
     {"align", "8|16", COUNT, RULE(alignment), "the alignment of payloads", 8, 16},
     {"bits", "32|64", COUNT, AT(settings.bits), "the width of pointers", 32, 64},

@@ -26,7 +26,7 @@ struct options {
 
     bool help, version, list, all, with_libc, json, csv, png, for_autolab, giant, strict;
     const char *output, *log, *baseline, *gradescope, *process;
-    uint64_t ops, dump;
+    uint64_t ops, dump, from, to;
     struct number seed;
     struct fraction scale;
 

@@ -15,7 +15,8 @@ struct verb {
 
 /* The first is what runs when no other is named. */
 #define EACH_VERB(X)                                                                               \
-    X(SCORE) X(NEW) X(DEBUG) X(EXPLAIN) X(REPORT) X(OVERHEAD) X(GENERATE) X(RECORD) X(RUN) X(GRADE)
+    X(SCORE)                                                                                       \
+    X(NEW) X(DEBUG) X(SHOW) X(EXPLAIN) X(REPORT) X(OVERHEAD) X(GENERATE) X(RECORD) X(RUN) X(GRADE)
 #define DECLARE_VERB(name) extern const struct verb name##_VERB;
 EACH_VERB(DECLARE_VERB)
 

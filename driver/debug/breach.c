@@ -55,6 +55,7 @@ struct breach dated(const struct inquiry *inquiry, struct breach breach) {
     if (!breach.culprit)
         return (struct breach){0};
     breach.op = inquiry->image.op;
+    breach.word_offset = breach.word - inquiry->image.start;
     breach.stack = inquiry->image.stacks[breach.culprit->stack];
     if (inquiry->format.is_known && !breach.is_choice) {
         breach.before = blocks_around(inquiry, &inquiry->previous, breach.block);

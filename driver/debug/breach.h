@@ -36,6 +36,7 @@ struct breach {
     /* Filled in by breach.c */
     uint64_t op;
     struct stack stack;
+    uint64_t word_offset;       /* into the heap, whose address can differ from run to run */
     const char *before, *after; /* the blocks around it */
 };
 

@@ -39,7 +39,10 @@ struct diagnosis {
  * next free name like it, unless that is NULL. */
 struct diagnosis diagnose(const struct trial *trial, const char *save_as, bool is_verbose);
 
-/* Unless one of its kind is there for the same line. */
+/* "mm.c:88: MESSAGE" */
+const char *with_place(const struct finding *finding);
+
+/* Unless one is there for the same line. */
 void add_finding(struct findings *findings, struct finding finding, enum severity severity);
 
 /* ---- cause.c ---- */
@@ -100,7 +103,8 @@ struct trace build_trace(const char *name, struct requests requests);
 /* ---- replay.c ---- */
 
 /* Lists the trace with `marked` pointed out, and saves it as `diagnose` says. */
-void print_replay(FILE *out, const struct failure *failure, uint64_t marked, const char *save_as);
+void print_replay(FILE *out, const struct trial *trial, const struct failure *failure,
+                  uint64_t marked, const char *save_as);
 
 /* ---- hazards.c, contracts.c and dump.c ---- */
 

@@ -27,7 +27,7 @@ void add_finding(struct findings *findings, struct finding finding, enum severit
     findings->items[findings->count++] = finding;
 }
 
-static const char *with_place(const struct finding *finding) {
+const char *with_place(const struct finding *finding) {
     return printable(finding->source_line ? format("%s:%u: %s", finding->source_file,
                                                    finding->source_line, finding->message)
                                           : finding->message);
@@ -124,7 +124,7 @@ static void explain_watched(struct report *report, const struct failure *origina
     if (!debugger->trial->settings->is_confined &&
         (report->is_verbose || run_fault(&failure.run) == FAULT_EXIT))
         print_last_output(report->out, failure.run.output);
-    print_replay(report->out, &failure, cause.op, report->save_as);
+    print_replay(report->out, debugger->trial, &failure, cause.op, report->save_as);
     add_finding(&report->findings, cause.finding, SEVERITY_FAULT);
 }
 

@@ -116,8 +116,7 @@ static void check_target(struct inquiry *inquiry, uint64_t word, const struct bl
         link && link->value && block_around(&inquiry->blocks, &inquiry->format, target);
     /* Without lists, a pointer to a used block is only where the next search starts. */
     if (!is_inside ||
-        (now &&
-         (!now->is_used || (!now->slot && !was) || (!owner && !inquiry->format.link_count))) ||
+        (now && (!now->is_used || (!now->slot && !was) || (!owner && !inquiry->has_links))) ||
         !is_new_suspect(inquiry, word))
         return;
     if (!is_fresh(&inquiry->image, link) && was && (!was->is_used || !now))
@@ -128,6 +127,9 @@ static void check_target(struct inquiry *inquiry, uint64_t word, const struct bl
                                        "so %s now leads to a block that is not free",
                                        place_of(inquiry, was->at), link_name(inquiry, word)),
                                 relisting_of(inquiry, was), TO_CALLER, word, target, target});
+    else if (now && is_fresh(&inquiry->image, now->header) &&
+             now->header > link) /* listed, and then allocated */
+        check_old_link(inquiry, word, now, now);
     else if (is_fresh(&inquiry->image, link) &&
              (was || access_to_links(inquiry, target, EVENT_WRITE))) {
         const struct event *insert = access_to_links(inquiry, was ? was->at : target, EVENT_WRITE);
@@ -148,7 +150,6 @@ static void check_link(struct inquiry *inquiry, const struct block *block, unsig
                        *other = written(image, link_word(inquiry, block, !index));
     const struct block *target = target_in(inquiry, &inquiry->blocks, link);
     const char *where = place_of(inquiry, block->at);
-    inquiry->has_links |= link || other || inquiry->format.link_count;
     if (!link) {
         if (inquiry->has_links && is_new_suspect(inquiry, word))
             suspect(inquiry,
@@ -202,7 +203,17 @@ static void check_back_link(struct inquiry *inquiry, const struct block *block, 
                 later, is_relisted ? TO_CALLER : THROUGH_ACCESSORS, word, 0, target->at});
 }
 
+static bool shows_links(const struct inquiry *inquiry) {
+    for (const struct block *block = inquiry->blocks.items;
+         block < inquiry->blocks.items + inquiry->blocks.count; block++)
+        if (!block->is_used && block->size >= LINK_REACH &&
+            written(&inquiry->image, link_word(inquiry, block, 0)))
+            return true;
+    return false;
+}
+
 void check_links(struct inquiry *inquiry) {
+    inquiry->has_links = inquiry->has_links || inquiry->format.link_count || shows_links(inquiry);
     for (size_t i = 0; i < inquiry->root_count; i++)
         check_target(inquiry, inquiry->roots[i], NULL);
     for (int pass = 0; pass < 1 + inquiry->format.links_are_mutual; pass++) {

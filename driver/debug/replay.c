@@ -1,6 +1,7 @@
 #include "driver/base/files.h"
 #include "driver/base/quote.h"
 #include "driver/debug/debug.h"
+#include "driver/output/output.h"
 #include "driver/run/fault.h"
 #include "driver/trace/write.h"
 
@@ -57,7 +58,8 @@ static void print_gdb_command(FILE *out, const struct failure *failure, uint64_t
             quote_shell(ops), quote_shell(job));
 }
 
-void print_replay(FILE *out, const struct failure *failure, uint64_t marked, const char *save_as) {
+void print_replay(FILE *out, const struct trial *trial, const struct failure *failure,
+                  uint64_t marked, const char *save_as) {
     const struct trace *trace = failure->plan.trace;
     const char *saved = save_as ? save_trace(save_as, trace) : NULL;
     const char *trouble =
@@ -72,4 +74,6 @@ void print_replay(FILE *out, const struct failure *failure, uint64_t marked, con
     }
     if (save_as)
         print_gdb_command(out, failure, marked);
+    if (saved)
+        fprintf(out, "  to see each step: %s\n", command_on_trial("show", trial, saved));
 }

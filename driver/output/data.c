@@ -78,6 +78,8 @@ static void print_allocator(FILE *out, const struct trial *trial) {
             json_number(if_valid * score->spread), json_number(has_mark ? score->mark : NAN));
     if (trial->findings)
         print_findings(out, trial->findings);
+    if (trial->steps)
+        fprintf(out, "  \"steps\": [%s],\n", trial->steps);
     fputs("  \"traces\": [\n", out);
     for (size_t i = 0; i < trial->suite.count; i++) {
         print_trace(out, &trial->suite.traces[i], &trial->results[i]);

@@ -13,20 +13,25 @@ const char *program_word(void) {
                                               : "mdriver";
 }
 
-const char *debug_command(const struct trial *trial, const struct trace *trace) {
+const char *command_on_trial(const char *verb, const struct trial *trial, const char *trace_path) {
     const struct settings *settings = trial->settings;
     const struct interface *twin = trial->allocator.recipe.interface;
     unsigned bits = trial->allocator.recipe.bits;
     if (settings->is_confined) /* the staff's options and paths are not the student's to know */
-        return format("mdriver debug --course=%s --bits=%u mm.c", trial->rules.course.name, bits);
+        return format("mdriver %s --course=%s --bits=%u mm.c", verb, trial->rules.course.name,
+                      bits);
     return printable(format(
-        "%s debug %s%s%s%s%s%s", program_word(), joined(&settings->replay, " "),
+        "%s %s %s%s%s%s%s%s", program_word(), verb, joined(&settings->replay, " "),
         settings->replay.count ? " " : "",
         twin && !settings->interface ? format("--functions=%s,%s ", twin->malloc, twin->free)
         : !settings->bits && bits == 32 && !(trial->handout && trial->handout->bits) ? "--bits=32 "
                                                                                      : "",
-        quote_shell(trial->allocator.word), trace ? " " : "",
-        trace ? quote_shell(trace->path) : ""));
+        quote_shell(trial->allocator.word), trace_path ? " " : "",
+        trace_path ? quote_shell(trace_path) : ""));
+}
+
+const char *debug_command(const struct trial *trial, const struct trace *trace) {
+    return command_on_trial("debug", trial, trace ? trace->path : NULL);
 }
 
 static const char *without_folder(const char *text, const char *folder) {

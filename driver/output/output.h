@@ -11,6 +11,7 @@ const char *ratio_text(double ratio, double spread);
 
 /* hints.c */
 const char *program_word(void); /* how the user can start this program */
+const char *command_on_trial(const char *verb, const struct trial *trial, const char *trace_path);
 const char *debug_command(const struct trial *trial,
                           const struct trace *trace); /* which may be NULL */
 const char *without_staff_paths(const struct trial *trial, const char *text);

@@ -42,6 +42,7 @@ struct trial {
     struct result *results; /* by trace */
     struct score score;
     const struct findings *findings; /* from the debugger, or NULL */
+    const char *steps;               /* from show, as JSON, or NULL */
 };
 
 /* Trials that are to be compared. They have one suite and one course. */

@@ -18,6 +18,9 @@ const struct listing *bundled_traces(void) {
 
 const char *bundled_path(const char *name) {
     const char *file = ends_with(name, ".rep") ? name : format("%s.rep", name);
+    const char *lesson = home_path(format("traces/lessons/%s", file));
+    if (starts_with(file, "lesson-") && is_file(lesson))
+        return display_path(lesson);
     if (!has_string(&bundled_traces()->names, file))
         return NULL;
     return display_path(home_path(format("traces/%s", file)));

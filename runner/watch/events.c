@@ -1,5 +1,6 @@
 /* A hook runs before its access, so what a write wrote is read from memory at the next event. */
 #include "memory/memory.h"
+#include "runner/allocator.h"
 #include "runner/runner.h"
 #include "runner/watch/watcher.h"
 
@@ -45,7 +46,15 @@ void log_access(uintptr_t address, size_t size, bool is_write, uint32_t stack) {
     }
 }
 
+static void log_block(void *start, size_t size, int state) {
+    add_event((struct event){(uintptr_t)start, (uint32_t)size, .kind = EVENT_BLOCK,
+                             .width = (uint8_t)state});
+}
+
 void log_return(const void *result) {
+    static uint64_t calls;
     log_settle();
+    if (job->task.logs_walk_from && ++calls >= job->task.logs_walk_from)
+        mdriver_allocator.walk(log_block);
     add_event((struct event){(uintptr_t)result, (uint32_t)memory_extent(), .kind = EVENT_RETURN});
 }

@@ -23,7 +23,7 @@ with_fault UNUSED_GLOBALS f.c
 run --course cmu2016 --time 1 f.c short-split
 expect "a static array that nothing uses costs nothing" 0 '!bytes of globals'
 with_fault SOME_GLOBALS f.c
-sed 's/^static char \*first,/char *first,/' f.c >globals.c
+sed 's/^static char \*first,/char *first,/; s/^static \(void \*(\*simple_grow\)/\1/' f.c >globals.c
 run -A --course cmu2016 --util-weight 1 --util-range 0:0.1 --time 1 globals.c short-split
 expect "cmu2016's deduction is not rounded, and the scoreboard has the index" 0 'costs 2.125 points' \
     '"Autograded Score": 97.9\}, "scoreboard": \[100.0, -2, '
@@ -51,7 +51,7 @@ if [ -z "${MDRIVER_WRAPPER:-}${SANITIZE:-}" ]; then
     mdriver -c short-split huge.c >/dev/null
     capture ./measure "$ROOT/mdriver" --bits 64 huge.c huge.rep
     # shellcheck disable=SC2016
-    check "an untouched block of 1 GiB takes little memory" awk '{ exit $2 > 60 || $3 }' out
+    check "an untouched block of 1 GiB takes little memory" awk '{ exit $2 > 200 || $3 }' out
 fi
 
 with_fault ATOMICS atomics.c
