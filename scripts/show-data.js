@@ -1,25 +1,24 @@
 // Unpacks what driver/show/page.c wrote. Each piece of the heap knows the steps at which it came and went,
 // so a jump to any step is one pass over the pieces, and nothing is played again.
 const FREE = 0, USED = 1, SPARE = 2, PAYLOAD = 3;
-const LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+const BASE = 45;
 
 function numberReader(text) {
-    const values = new Uint8Array(128);
-    [...LETTERS].forEach((letter, value) => values[letter.charCodeAt(0)] = value);
-    let at = 0, lastOffset = 0;
+    const last = {piece: 0, word: 0, lowWord: 0};
+    let at = 0;
     function number() {
-        for (let sum = 0, unit = 1;; unit *= 32) {
-            const value = values[text.charCodeAt(at++)];
-            sum += value % 32 * unit;
-            if (value < 32)
+        for (let sum = 0, unit = 1;; unit *= BASE) {
+            const code = text.charCodeAt(at++), digit = code - 35 - (code > 60) - (code > 92); // from #, without < and the backslash
+            sum += digit % BASE * unit;
+            if (digit < BASE)
                 return sum;
         }
     }
-    function offset() {
+    function distant(kind) {
         const coded = number();
-        return lastOffset += coded % 2 ? -(coded + 1) / 2 : coded / 2;
+        return last[kind] += coded % 2 ? -(coded + 1) / 2 : coded / 2;
     }
-    return {number, offset, hasMore: () => at < text.length};
+    return {number, distant, hasMore: () => at < text.length};
 }
 
 // Step 0 is the heap before the first request.
@@ -34,7 +33,7 @@ function unpackRequests(text) {
 }
 
 function unpackPiece(read, step) {
-    const key = read.offset(), kind = key % 4, size = read.number();
+    const key = read.distant("piece"), kind = key % 4, size = read.number();
     const extra = kind === FREE || kind === PAYLOAD ? read.number() : 0;
     return {key, kind, start: (key - kind) / 4, size, next: kind === FREE ? extra : 0, id: extra,
             born: step, changed: step, died: Infinity};
@@ -45,7 +44,7 @@ function unpackEdits(allocator, read, step, standing) {
     const removed = new Map();
     let payload = 0;
     for (let count = read.number(); count > 0; count--) {
-        const piece = standing.get(read.offset());
+        const piece = standing.get(read.distant("piece"));
         piece.died = step;
         removed.set(piece.key, piece);
         standing.delete(piece.key);
@@ -70,8 +69,8 @@ function unpackAllocator(allocator) {
         heap = coded % 2 ? read.number() : heap;
         payload += unpackEdits(allocator, read, step, standing);
         for (let writer; (writer = read.number());)
-            allocator.words.push({step, writer: writer >> 1, size: writer % 2 ? 8 : 4,
-                                  start: read.offset() / 4, value: read.number()});
+            allocator.words.push({step, writer: writer >> 2, size: writer % 2 ? 8 : 4,
+                                  start: 4 * read.distant(writer & 2 ? "lowWord" : "word"), value: read.number()});
         allocator.totals.push({heap, payload, changes: coded >> 1});
     }
     allocator.pieces.sort((a, b) => a.key - b.key);

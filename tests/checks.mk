@@ -21,7 +21,7 @@ lint-format:
 	@clang-format --dry-run -Werror $(SOURCES) runner/reference.c $(TEST_SOURCES) $(HEADERS)
 
 lint-shell:
-	@shellcheck -x -P tests -e SC1091 .ci/run services/gradescope/* $(wildcard */*.sh tests/cases/*.sh)
+	@shellcheck -x -P tests -e SC1091 .ci/run services/gradescope/* $(wildcard */*.sh tests/*/*.sh)
 
 lint-types: $(SOURCES:%=build/lint/%.types)
 build/lint/%.types: % $(HEADERS)

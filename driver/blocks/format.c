@@ -225,22 +225,26 @@ static void learn_link_coding(const struct lesson *lesson, struct format *format
     }
 }
 
-/* A list's head is written outside the freed blocks. The block that it leads to has no forward link
- * that is empty, since the list has several blocks. */
+/* Whether a word outside the blocks leads to this freed one, as a list's head does. */
+static bool is_led_to_from_outside(const struct lesson *lesson, const struct format *format,
+                                   size_t number, unsigned reach) {
+    const struct image *image = &lesson->image;
+    for (const struct event *head = image->events; head < image->events + image->end_event; head++)
+        if (written(image, head->address) == head &&
+            head->address - image->start - format->first >= image->end - image->start &&
+            link_target(image, format, head->value) + reach - lesson->blocks[freed_index(number)] <=
+                2 * (uint64_t)reach)
+            return true;
+    return false;
+}
+
+/* The first block of a list has a forward link. If both ends are kept, the one that was freed later
+ * is taken for the first. */
 static bool runs_backward(const struct lesson *lesson, const struct format *format,
                           unsigned reach) {
-    const struct image *image = &lesson->image;
-    for (size_t i = 0; i < image->end_event; i++) {
-        const struct event *head = &image->events[i];
-        if (written(image, head->address) != head ||
-            head->address - image->start - format->first < image->end - image->start)
-            continue;
-        for (size_t number = 0; number < lesson->freed; number++)
-            if (link_target(image, format, head->value) + reach -
-                    lesson->blocks[freed_index(number)] <=
-                2 * (uint64_t)reach)
-                return !linked_from(lesson, format, number, format->link_offsets[0], reach);
-    }
+    for (size_t number = lesson->freed; number-- > 0;)
+        if (is_led_to_from_outside(lesson, format, number, reach))
+            return !linked_from(lesson, format, number, format->link_offsets[0], reach);
     return false;
 }
 

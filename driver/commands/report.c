@@ -65,8 +65,11 @@ static int command_report(const struct options *options) {
     struct report report;
     report_open(&report, &lab, folder, options->png);
     report_overview(&report);
+    size_t costliest = costliest_trace(&lab);
+    report_trace(&report, costliest);
     for (size_t i = 0; i < lab.suite.count; i++)
-        report_trace(&report, i);
+        if (i != costliest)
+            report_trace(&report, i);
     report_close(&report);
     copy_scripts(folder);
     draw(folder, report.pictures);

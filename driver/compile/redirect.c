@@ -30,7 +30,8 @@ static void rename_calls(struct renaming *renaming, const char *calls, const cha
 /* runner/calls.c finds these parts by their new names, to start each replay afresh. */
 static void name_parts(struct strings *argv, const struct symbols *symbols) {
     add_words(argv, "--rename-section .data=mdriver_data --rename-section .bss=mdriver_bss "
-                    "--rename-section .init_array=mdriver_constructors");
+                    "--rename-section .init_array=mdriver_constructors --rename-section "
+                    ".ctors=mdriver_constructors");
     if (symbols->array.size)
         add_list(argv, "--redefine-sym", format("%s=mdriver_array", symbols->array.name), NULL);
 }
@@ -61,8 +62,8 @@ void redirect(const char *object, const struct recipe *recipe, const struct inte
         rename_calls(&renaming, PRINTING_CALLS, "quiet_%");
     if (recipe->is_confined)
         add_words(&renaming.argv,
-                  format("-R .preinit_array* -R .init_array%s* -R .ctors* -R .init -R .interp",
-                         is_standalone ? "." : ""));
+                  format("-R .preinit_array* -R .init_array%s* -R .ctors%s* -R .init -R .interp",
+                         is_standalone ? "." : "", is_standalone ? "." : ""));
     add_string(&renaming.argv, object);
     run_binutil(&renaming.argv);
     if (symbols->array.size) { /* objcopy cannot do this while it makes the rest local */

@@ -6,6 +6,44 @@
 
 enum { TAG_REACH = 16, LINK_REACH = 8, LAST_EVENTS = 16, SMALLEST_LISTED = 16 };
 
+static const struct event *write_before_call(const struct image *image, uint64_t word) {
+    for (const struct event *event = image->events + image->first_event; event-- > image->events;)
+        if (event->kind == EVENT_WRITE && event->address == word)
+            return event;
+    return NULL;
+}
+
+/* A search that reaches a block by a link may trust that it is free. Such a block has had links of
+ * its own. */
+static bool was_still_listed(const struct image *image, const struct event *look, uint64_t block) {
+    for (const struct event *read = look;
+         read-- > image->events + image->first_event && look - read <= LAST_EVENTS;) {
+        const struct event *link = write_before_call(image, read->address);
+        if (link && (uint32_t)block - link->value <= LINK_REACH)
+            return write_before_call(image, block) != NULL;
+    }
+    return false;
+}
+
+static struct breach wrongly_taken(const struct inquiry *inquiry, const struct event *look,
+                                   uint64_t block) {
+    const struct event *marking = write_before_call(&inquiry->image, look->address);
+    bool was_listed =
+        marking && look->address < block && was_still_listed(&inquiry->image, look, block);
+    return (struct breach){
+        format(was_listed ? "handed out the block at %s, and left it on its list, where a later "
+                            "search found it"
+                          : "took the block at %s for a free one, although it is in use",
+               place_of(inquiry, block)),
+        was_listed ? marking : look,
+        was_listed ? THROUGH_HELPERS : THROUGH_ACCESSORS,
+        look->address,
+        0,
+        block,
+        true,
+        true};
+}
+
 void check_block_taken(struct inquiry *inquiry) {
     const struct image *image = &inquiry->image;
     op_t op = image->trace->ops[image->op];

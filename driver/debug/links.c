@@ -127,7 +127,7 @@ static void check_target(struct inquiry *inquiry, uint64_t word, const struct bl
                                        "so %s now leads to a block that is not free",
                                        place_of(inquiry, was->at), link_name(inquiry, word)),
                                 relisting_of(inquiry, was), TO_CALLER, word, target, target});
-    else if (now && is_fresh(&inquiry->image, now->header) &&
+    else if (now && is_fresh(&inquiry->image, link) &&
              now->header > link) /* listed, and then allocated */
         check_old_link(inquiry, word, now, now);
     else if (is_fresh(&inquiry->image, link) &&

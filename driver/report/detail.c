@@ -77,6 +77,15 @@ struct study {
     const char *map_stem, *map_settings;
 };
 
+void write_advice(const struct report *report, const struct space *space,
+                  const struct trace *trace) {
+    struct strings advice = advise(space, trace);
+    fputs("<ul>\n", report->page);
+    for (size_t i = 0; i < advice.count; i++)
+        fprintf(report->page, "<li>%s\n", quote_html(advice.items[i]));
+    fputs("</ul>\n", report->page);
+}
+
 static void add_allocator(const struct report *report, size_t trace_index, size_t index,
                           const struct study *study) {
     const struct lab *lab = report->lab;
@@ -88,13 +97,10 @@ static void add_allocator(const struct report *report, size_t trace_index, size_
                 quote_html(failure_text(trace, &result->fault)));
     if (!study->is_made)
         return;
-    fprintf(report->page, "<details%s><summary>%s: %s</summary>\n<ul>\n",
+    fprintf(report->page, "<details%s><summary>%s: %s</summary>\n",
             lab->count <= OPEN_MAPS ? " open" : "", quote_html(trial->allocator.name),
             percent(result->utilization, 1));
-    struct strings advice = advise(&study->space, trace);
-    for (size_t i = 0; i < advice.count; i++)
-        fprintf(report->page, "<li>%s\n", quote_html(advice.items[i]));
-    fputs("</ul>\n", report->page);
+    write_advice(report, &study->space, trace);
     add_picture(
         report,
         (struct picture){
@@ -138,8 +144,10 @@ void report_trace(const struct report *report, size_t trace_index) {
 
     const char *settings = format("t = %zu; shown = '%s'; ops = %u; heap = %" PRIu64 ".",
                                   trace_index + 1, shown, trace->op_count, largest_heap);
-    fprintf(report->page, "<h2 id=\"t%zu\">%s</h2>\n<p>%s, with a peak payload of %s.</p>\n",
-            trace_index + 1, quote_html(trace->name), counted(trace->op_count, "op"),
+    fprintf(report->page,
+            "<details id=\"t%zu\"%s><summary>%s</summary>\n<p>%s, with a peak payload of %s.</p>\n",
+            trace_index + 1, trace_index == costliest_trace(lab) ? " open" : "",
+            quote_html(trace->name), counted(trace->op_count, "op"),
             human_bytes(trace->peak_payload));
     add_requests(report, trace, format("%s-requests", stem), settings);
     if (*shown) {
@@ -158,5 +166,6 @@ void report_trace(const struct report *report, size_t trace_index) {
     }
     for (size_t i = 0; i < lab->count; i++)
         add_allocator(report, trace_index, i, &studies[i]);
+    fputs("</details>\n", report->page);
     free(studies);
 }

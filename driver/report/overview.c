@@ -33,10 +33,6 @@ static void write_table(const struct report *report) {
     fputs("</table>\n", page);
     if (about_thresholds(lab->trials))
         fprintf(page, "<p>Note: %s.</p>\n", quote_html(about_thresholds(lab->trials)));
-    fputs("<nav><p>\n", page);
-    for (size_t i = 0; i < lab->suite.count; i++)
-        fprintf(page, "<a href=\"#t%zu\">%s</a>\n", i + 1, quote_html(lab->suite.traces[i].name));
-    fputs("</p></nav>\n", page);
 }
 
 /* ---- A figure for each trace and allocator ---- */
@@ -168,16 +164,62 @@ static void add_overhead(const struct report *report) {
                 false});
 }
 
+/* ---- What to change first ---- */
+
+size_t costliest_trace(const struct lab *lab) {
+    const struct trial *trial = lab->trials;
+    size_t worst = 0;
+    double most = -1;
+    for (size_t i = 0; i < lab->suite.count; i++) {
+        double loss = trial->results[i].valid
+                          ? loss_of(trial, &lab->suite.traces[i], &trial->results[i])
+                          : INFINITY;
+        worst = loss > most ? i : worst;
+        most = loss > most ? loss : most;
+    }
+    return worst;
+}
+
+static void write_first_change(const struct report *report) {
+    const struct trial *trial = report->lab->trials;
+    size_t index = costliest_trace(report->lab);
+    const struct trace *trace = &trial->suite.traces[index];
+    const struct result *result = &trial->results[index];
+    struct layout layout;
+    if (result->valid && (!result->heap_size || !layout_open(&layout, trial, trace)))
+        return;
+    fprintf(report->page, "<h2>What to change first in %s</h2>\n",
+            quote_html(trial->allocator.name));
+    if (!result->valid) {
+        fprintf(report->page,
+                "<p class=\"fault\">%s</p>\n<p>To find the cause: <code>%s</code></p>\n",
+                quote_html(failure_text(trace, &result->fault)),
+                quote_html(debug_command(trial, trace)));
+        return;
+    }
+    fprintf(report->page,
+            "<p><a href=\"#t%zu\">%s</a> costs most: its utilization is %s of a possible %s.</p>\n",
+            index + 1, quote_html(trace->name), percent(result->utilization, 1),
+            percent(result->bound, 1));
+    struct space space = analyse_space(&layout);
+    write_advice(report, &space, trace);
+    layout_close(&layout);
+}
+
 void report_overview(const struct report *report) {
     write_table(report);
-    fputs("<h2>Overview</h2>\n", report->page);
-    add_per_trace(report, "utilization", utilization_of,
-                  "Utilization on each trace, against the bound that no allocator can pass.");
+    write_first_change(report);
     add_per_trace(
         report, "points-lost", loss_of,
         "What reaching the bound on each trace would add to the mean. Work on the longest first.");
+    fputs(
+        "<h2>More</h2>\n<details><summary>All traces: utilization, speed and overhead</summary>\n",
+        report->page);
+    add_per_trace(report, "utilization", utilization_of,
+                  "Utilization on each trace, against the bound that no allocator can pass.");
     add_per_trace(report, "throughput", speed_of,
                   "Throughput on each trace, against libc's in the same run.");
     add_frontier(report);
     add_overhead(report);
+    fputs("</details>\n", report->page);
 }

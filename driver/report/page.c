@@ -24,7 +24,7 @@ static const char PAGE_START[] =
     "left }\n"
     "figure { margin: 1.5em 0 } img { max-width: 100% } figcaption { color: #555; font-size: 90% "
     "}\n"
-    "nav a { margin-right: 1em; display: inline-block } .fault { color: #a00 } summary { cursor: "
+    "details details { margin-left: 1em } .fault { color: #a00 } summary { cursor: "
     "pointer; font-weight: 600; margin: .4em 0 }\n"
     "</style>\n</head>\n<body>\n<h1>Allocator report</h1>\n";
 

@@ -9,6 +9,7 @@
 #define DRIVER_REPORT_REPORT_H
 
 #include "driver/blocks/layout.h"
+#include "driver/explain/space.h"
 
 #define PAGE_MARK "<meta name=\"generator\" content=\"mdriver\">"
 
@@ -38,6 +39,12 @@ struct picture {
     bool is_always_png;
 };
 void add_picture(const struct report *report, struct picture picture);
+
+/* For the first allocator: the first trace that it fails, or else the one that loses most
+ * utilization. */
+size_t costliest_trace(const struct lab *lab);
+void write_advice(const struct report *report, const struct space *space,
+                  const struct trace *trace);
 
 void report_overview(const struct report *report);
 void report_trace(const struct report *report, size_t trace_index);

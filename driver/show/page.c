@@ -8,38 +8,39 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SHOWN_CALLERS = 3 };
+enum { SHOWN_CALLERS = 3, BASE = 45, LOW_BYTES = 1024 };
 
 struct packer {
     FILE *out;
     struct replay *replay;
-    uint64_t last_offset, last_line, last_heap_size;
+    uint64_t last_piece, last_words[2], last_line, last_heap_size;
     struct map writer_numbers; /* from a stack to its place in `stacks`, counting from 1 */
     uint16_t stacks[MAX_STACKS];
     uint32_t stack_count;
 };
 
-/* Five bits to a letter, low bits first. A letter from the second half says that more follow. */
+/* A digit to a letter, the lowest first. The letters run from # to ~ without < and the backslash,
+ * and one from the second half says that more follow. */
 static void pack(struct packer *packer, uint64_t number) {
-    static const char LETTERS[] =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
-    for (; number >= 32; number /= 32)
-        putc_unlocked(LETTERS[32 + number % 32], packer->out);
-    putc_unlocked(LETTERS[number], packer->out);
+    for (bool has_more = true; has_more; number /= BASE) {
+        has_more = number >= BASE;
+        int letter = '#' + (int)(number % BASE) + (has_more ? BASE : 0);
+        letter += letter >= '<';
+        putc_unlocked(letter + (letter >= '\\'), packer->out);
+    }
 }
 
 /* As the distance from the last one, doubled, and odd if it goes back. */
-static void pack_offset(struct packer *packer, uint64_t offset) {
-    pack(packer, offset >= packer->last_offset ? 2 * (offset - packer->last_offset)
-                                               : 2 * (packer->last_offset - offset) - 1);
-    packer->last_offset = offset;
+static void pack_distance(struct packer *packer, uint64_t *last, uint64_t number) {
+    pack(packer, number >= *last ? 2 * (number - *last) : 2 * (*last - number) - 1);
+    *last = number;
 }
 
 static void pack_pieces(struct packer *packer, const struct pieces *pieces, bool is_whole) {
     pack(packer, pieces->count);
     for (const struct piece *piece = pieces->items; piece < pieces->items + pieces->count;
          piece++) {
-        pack_offset(packer, piece->start * 4 + piece->kind);
+        pack_distance(packer, &packer->last_piece, piece->start * 4 + piece->kind);
         if (is_whole)
             pack(packer, piece->size);
         if (is_whole && (piece->kind == PIECE_FREE || piece->kind == PIECE_PAYLOAD))
@@ -65,9 +66,12 @@ static void pack_words(struct packer *packer, size_t first_event) {
             packer->stacks[packer->stack_count++] = event->stack;
             map_put(&packer->writer_numbers, event->stack, packer->stack_count);
         }
-        pack(packer,
-             2 * (uint64_t)map_get(&packer->writer_numbers, event->stack) + (event->width == 8));
-        pack_offset(packer, (event->address - image->start) * 4);
+        bool is_low = event->address - image->start < LOW_BYTES;
+        pack(packer, 4 * (uint64_t)map_get(&packer->writer_numbers, event->stack) +
+                         (is_low ? 2U : 0U) + (event->width == 8));
+        /* Words near the start, such as list heads, have a last one of their own. */
+        uint64_t word = (event->address - image->start) / WORD_BYTES;
+        pack_distance(packer, &packer->last_words[is_low], word);
         pack(packer, event->value);
     }
     pack(packer, 0);
@@ -82,14 +86,7 @@ static void pack_call(struct packer *packer) {
 
 static void pack_steps(struct packer *packer) {
     struct replay *replay = packer->replay;
-    const struct layer *layers[] = {&replay->blocks, &replay->spares, &replay->payloads};
-    struct pieces all = {0};
-    for (size_t i = 0; i < sizeof layers / sizeof *layers; i++) {
-        struct pieces some = layer_list(layers[i]);
-        for (size_t j = 0; j < some.count; j++)
-            add_piece(&all, some.items[j]);
-        free(some.items);
-    }
+    struct pieces all = all_pieces(replay);
     pack_call(packer);
     pack(packer, 0);
     pack_pieces(packer, &all, true);

@@ -19,6 +19,13 @@ bool lies_within(const struct piece *inner, const struct piece *outer) {
     return inner->start >= outer->start && inner->start + inner->size <= outer->start + outer->size;
 }
 
+int outer_piece_first(const void *a, const void *b) {
+    const struct piece *x = a, *y = b;
+    if (x->start == y->start)
+        return (int)x->kind - (int)y->kind;
+    return x->start < y->start ? -1 : 1;
+}
+
 /* Pieces that overlap count as equal, so a search finds the piece around any byte. */
 static int compare_pieces(const void *a, const void *b) {
     const struct piece *x = a, *y = b;

@@ -24,6 +24,9 @@ void add_piece(struct pieces *pieces, struct piece piece);
 bool is_same_piece(const struct piece *a, const struct piece *b);
 bool lies_within(const struct piece *inner, const struct piece *outer);
 
+/* By address, for qsort. */
+int outer_piece_first(const void *a, const void *b);
+
 /* What has happened to some layers since the counts were last set to 0. */
 struct edits {
     struct pieces removed, added;

@@ -102,11 +102,6 @@ static void expect_block_around(struct replay *replay, struct piece payload) {
 
 /* ---- From mm_heapwalk ---- */
 
-static int by_start(const void *a, const void *b) {
-    const struct piece *x = a, *y = b;
-    return x->start == y->start ? (int)x->kind - (int)y->kind : compare_numbers(a, b);
-}
-
 static struct layer *layer_of(struct replay *replay, const struct piece *piece) {
     return piece->kind == PIECE_SPARE ? &replay->spares : &replay->blocks;
 }
@@ -117,7 +112,7 @@ static void apply_difference(struct replay *replay, const struct pieces *these,
     size_t other = 0;
     for (size_t i = 0; i < these->count; i++) {
         const struct piece *piece = &these->items[i];
-        while (other < others->count && by_start(&others->items[other], piece) < 0)
+        while (other < others->count && outer_piece_first(&others->items[other], piece) < 0)
             other++;
         if (other < others->count && is_same_piece(&others->items[other], piece))
             continue;
@@ -144,7 +139,7 @@ static void read_walk(struct replay *replay) {
         add_piece(&walked, piece);
     }
     if (!is_sorted)
-        qsort(walked.items, walked.count, sizeof *walked.items, by_start);
+        qsort(walked.items, walked.count, sizeof *walked.items, outer_piece_first);
     apply_difference(replay, &replay->walked, &walked, false);
     apply_difference(replay, &walked, &replay->walked, true);
     free(replay->walked.items);

@@ -54,6 +54,9 @@ bool has_lists(const struct replay *replay);
 
 /* ---- view.c ---- */
 
+/* Of all three layers, by address. The caller frees the items. */
+struct pieces all_pieces(const struct replay *replay);
+
 /* Blocks, each followed by the payloads and spare objects in it, unless it is just one payload.
  * Such a block has that payload's id, and the others have NULL_ID. The caller frees the items. */
 struct pieces view_heap(const struct replay *replay);

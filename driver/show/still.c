@@ -56,9 +56,13 @@ static void print_block(FILE *out, const struct replay *replay, const struct pie
 static void print_strip(FILE *out, const struct replay *replay, uint64_t full_size, int y) {
     struct pieces heap = view_heap(replay);
     size_t blocks = 0;
-    for (size_t i = 0; i < heap.count; i++)
+    bool is_cramped = false;
+    for (size_t i = 0; i < heap.count; i++) {
         blocks += heap.items[i].kind <= PIECE_USED;
-    struct scale scale = {blocks <= FEW_BLOCKS ? LEAST_WIDTH : 0};
+        is_cramped |= heap.items[i].kind <= PIECE_USED &&
+                      heap.items[i].size * WIDTH < full_size * LEAST_WIDTH;
+    }
+    struct scale scale = {is_cramped && blocks <= FEW_BLOCKS ? LEAST_WIDTH : 0};
     scale.per_byte = (WIDTH - 2 * MARGIN - scale.least * (double)blocks) / (double)full_size;
     double shift = MARGIN, outer_x = MARGIN, stretch = scale.per_byte;
     uint64_t outer_start = 0;
@@ -108,7 +112,7 @@ void print_still(FILE *out, struct replay *replays, size_t count) {
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %d "
             "%d\" font-family=\"sans-serif\" font-size=\"12\">\n"
             "<!-- " SHOW_MARK " -->\n<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n"
-            "<text x=\"%d\" y=\"20\" fill=\"#555\">%s. Sizes are in bytes, and small blocks are "
+            "<text x=\"%d\" y=\"20\" fill=\"#555\">%s. Sizes are in bytes, and small blocks may be "
             "drawn wider than they are. %s</text>\n%s</svg>\n",
             WIDTH, y, WIDTH, y, MARGIN, quote_html(replays->image.trace->name),
             replays->shortfall ? replays->shortfall : "", text_close(&rows));

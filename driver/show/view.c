@@ -33,31 +33,30 @@ const char *step_comment(const struct replay *replay) {
 
 /* ---- The heap ---- */
 
-static int outer_first(const void *a, const void *b) {
-    const struct piece *x = a, *y = b;
-    return x->start == y->start ? (int)x->kind - (int)y->kind : compare_numbers(a, b);
-}
-
-struct pieces view_heap(const struct replay *replay) {
+struct pieces all_pieces(const struct replay *replay) {
     struct pieces all = {0};
     const struct layer *layers[] = {&replay->blocks, &replay->spares, &replay->payloads};
     for (size_t i = 0; i < sizeof layers / sizeof *layers; i++) {
         struct pieces some = layer_list(layers[i]);
-        for (size_t j = 0; j < some.count; j++) {
-            some.items[j].id = some.items[j].kind == PIECE_PAYLOAD ? some.items[j].id : NULL_ID;
+        for (size_t j = 0; j < some.count; j++)
             add_piece(&all, some.items[j]);
-        }
         free(some.items);
     }
     if (all.count)
-        qsort(all.items, all.count, sizeof *all.items, outer_first);
+        qsort(all.items, all.count, sizeof *all.items, outer_piece_first);
+    return all;
+}
+
+struct pieces view_heap(const struct replay *replay) {
+    struct pieces all = all_pieces(replay);
     size_t kept = 0;
     for (size_t i = 0; i < all.count; i++) {
         struct piece *block = &all.items[i];
         bool holds_one = block->kind == PIECE_USED && i + 1 < all.count &&
                          block[1].kind == PIECE_PAYLOAD && lies_within(&block[1], block) &&
                          (i + 2 == all.count || !lies_within(&block[2], block));
-        block->id = holds_one ? block[1].id : block->id;
+        if (block->kind != PIECE_PAYLOAD)
+            block->id = holds_one ? block[1].id : NULL_ID;
         all.items[kept++] = *block;
         i += holds_one;
     }

@@ -78,7 +78,7 @@ expect "grades of release 1.0.0 can be replaced" 0 '1 passed'
 echo 'late,50' >>graded/grades.csv
 keeps "grades that were edited are the staff's" graded/grades.csv grade private/class short-split -o graded
 
-echo 'static int unused;' >private/include/extra.h
+echo '#warning "look here"' >private/include/extra.h
 with_fault GARBLES private/class/bad.c
 with_fault WRITES_PAST_BREAK private/class/strays.c
 echo '#include "extra.h"' >>private/class/bad.c
