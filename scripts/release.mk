@@ -35,7 +35,7 @@ stage = rm -rf build/$1 && $(call copy,$(RUNTIME) $(BUILDING),build/$1/malloclab
 
 handout: mdriver
 	$(call stage,handout)
-	$(call copy,docs/first-hour.md docs/handouts.md docs/interfaces.md docs/scoring.md docs/traces.md,build/handout/malloclab)
+	$(call copy,docs/first-hour.md docs/images/heap-map.png docs/handouts.md docs/interfaces.md docs/scoring.md docs/traces.md,build/handout/malloclab)
 	cp services/handout.md build/handout/malloclab/README.md
 	./mdriver new starter build/handout/malloclab/mm.c >/dev/null
 	tar czf build/malloclab-handout.tar.gz -C build/handout malloclab

@@ -55,7 +55,7 @@ function move(share) {
 }
 
 function lookAtChange() {
-    const broken = allocators.find(allocator => allocator.heap.isBroken);
+    const broken = allocators.find(({heap, badWord}) => heap.isBroken && heap.step === state.step && badWord >= 0 && badWord < fullSize);
     const piece = broken ? {start: broken.badWord - 16, size: 36} : changedIn(allocators[0].heap)[0];
     if (piece)
         look(piece.start - piece.size / 2, 2 * piece.size);

@@ -12,7 +12,7 @@ static bool is_looked_through(const struct place *place, enum look_through how) 
     struct outline outline = outline_of(&code, place->function);
     if (outline.statements == 0 || outline.loops > 0)
         return false;
-    return outline.statements <= ACCESSOR_STATEMENTS ||
+    return how == TO_LOOP || outline.statements <= ACCESSOR_STATEMENTS ||
            (how == THROUGH_HELPERS && outline.statements <= HELPER_STATEMENTS &&
             outline.calls >= HELPER_CALLS);
 }

@@ -174,6 +174,7 @@ struct breach find_breach(struct debugger *debugger, struct launch plan, bool ru
     struct breach first = follow_run(&inquiry, runs_out);
     if (run_fault(&inquiry.image.run) == FAULT_CRASH) {
         image_finish(&inquiry.image);
+        check_payload_read(&inquiry);
         check_block_unlinked(&inquiry);
     }
     for (size_t i = inquiry.count; i-- > 0;)

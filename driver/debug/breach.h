@@ -18,6 +18,7 @@ enum look_through {
     THROUGH_ACCESSORS, /* such as PUT and set_next */
     THROUGH_HELPERS,   /* short functions with many callers too, such as write_block */
     TO_CALLER,         /* the function itself did as it was asked */
+    TO_LOOP,           /* the innermost function that has one */
     TO_ENTRY,          /* the function that the driver called */
 };
 
@@ -80,6 +81,7 @@ void check_links(struct inquiry *inquiry);
 /* For the last call, which returned a payload that overlaps another, or which crashed. */
 void check_block_taken(struct inquiry *inquiry);
 void check_block_unlinked(struct inquiry *inquiry);
+void check_payload_read(struct inquiry *inquiry);
 
 /* For any call: the free block that it took was large enough. */
 void check_block_fits(struct inquiry *inquiry);

@@ -92,7 +92,13 @@ static void blame_stale_global(struct debugger *debugger, const struct failure *
 
 static void blame_slip(struct debugger *debugger, const struct failure *failure,
                        const struct slip *slip, struct cause *cause) {
-    cause->places = blamed_places(debugger, &slip->fault.stack, THROUGH_HELPERS);
+    /* Only a list's own function writes to the first words of a block, and it was given that block.
+     */
+    bool is_link = slip->fault.kind == FAULT_PAYLOAD_WRITE &&
+                   slip->fault.size == failure->run.outcome.facts.pointer_bits / 8 &&
+                   slip->fault.address - slip->fault.block.address < 2 * slip->fault.size;
+    cause->places =
+        blamed_places(debugger, &slip->fault.stack, is_link ? TO_CALLER : THROUGH_HELPERS);
     cause->finding =
         placed(describe_slip(&failure->run, failure->plan.trace, slip), &cause->places, true);
     cause->op = slip->op;
@@ -122,8 +128,9 @@ static const struct slip *decisive_slip(const struct failure *failure) {
         bool is_wild = run_fault(run) == FAULT_CRASH && slip->last_op == run->progress.op &&
                        slip->fault.size > MEMORY_SLACK;
         if (slip->fault.kind == FAULT_UNWRITTEN
-                ? decides_something(failure, slip) &&
-                      (run_fault(run) < FAULT_CRASH || !run->outcome.fault.stack.pc[0])
+                ? slip->last_op == run->progress.op &&
+                      (run_fault(run) < FAULT_CRASH || !run->outcome.fault.stack.pc[0]) &&
+                      decides_something(failure, slip)
                 : is_wild || (slip->fault.address == run->outcome.fault.address &&
                               run_fault(run) == FAULT_CRASH))
             return slip;
@@ -137,7 +144,9 @@ static struct places lines_of_failure(struct debugger *debugger, const struct fa
     const struct run *run = &failure->run;
     const struct evidence *evidence = &run->outcome.evidence;
     bool lost_data = run_fault(run) == FAULT_NOT_PRESERVED;
-    struct places places = blamed_places(debugger, &run->outcome.fault.stack, THROUGH_ACCESSORS);
+    struct places places =
+        blamed_places(debugger, &run->outcome.fault.stack,
+                      run_fault(run) == FAULT_HANG ? TO_LOOP : THROUGH_ACCESSORS);
     for (uint64_t i = 0; places.count == 0 && lost_data && i < evidence->nearby.count; i++) {
         const struct word *word = &evidence->nearby.words[i];
         if (run->outcome.fault.address - word->address < word->size &&

@@ -13,54 +13,67 @@ static const struct event *write_before_call(const struct image *image, uint64_t
     return NULL;
 }
 
-/* A search that reaches a block by a link may trust that it is free. Such a block has had links of
- * its own. */
-static bool was_still_listed(const struct image *image, const struct event *look, uint64_t block) {
+/* Whether this read follows a link, to a word that the allocator has once written. */
+static bool follows_link(const struct image *image, const struct event *look, uint64_t word) {
     for (const struct event *read = look;
          read-- > image->events + image->first_event && look - read <= LAST_EVENTS;) {
         const struct event *link = write_before_call(image, read->address);
-        if (link && (uint32_t)block - link->value <= LINK_REACH)
-            return write_before_call(image, block) != NULL;
+        if (link && (uint32_t)word - link->value <= LINK_REACH)
+            return write_before_call(image, word) != NULL;
     }
     return false;
 }
 
-static struct breach wrongly_taken(const struct inquiry *inquiry, const struct event *look,
-                                   uint64_t block) {
-    const struct event *marking = write_before_call(&inquiry->image, look->address);
-    bool was_listed =
-        marking && look->address < block && was_still_listed(&inquiry->image, look, block);
-    return (struct breach){
-        format(was_listed ? "handed out the block at %s, and left it on its list, where a later "
-                            "search found it"
-                          : "took the block at %s for a free one, although it is in use",
-               place_of(inquiry, block)),
-        was_listed ? marking : look,
-        was_listed ? THROUGH_HELPERS : THROUGH_ACCESSORS,
-        look->address,
-        0,
-        block,
-        true,
-        true};
+static void suspect_left_on_list(struct inquiry *inquiry, uint64_t block,
+                                 const struct event *look) {
+    const struct event *header = write_before_call(&inquiry->image, block - WORD_BYTES);
+    suspect(inquiry, (struct breach){
+                         format("handed out the block at %s, although a list still leads into it",
+                                place_of(inquiry, block)),
+                         header, THROUGH_HELPERS, look->address, 0, block, true, true});
+}
+
+static const struct extent *payload_around(const struct image *image, uint64_t address,
+                                           uint32_t ignored_slot) {
+    for (uint32_t slot = 1; slot < image->trace->slot_count; slot++)
+        if (slot != ignored_slot && address - image->live[slot].offset < image->live[slot].size)
+            return &image->live[slot];
+    return NULL;
 }
 
 void check_block_taken(struct inquiry *inquiry) {
     const struct image *image = &inquiry->image;
-    op_t op = image->trace->ops[image->op];
-    uint64_t block = image->live[op_slot(op)].offset;
-    bool is_in_use = false;
-    for (uint32_t slot = 1; slot < image->trace->slot_count; slot++)
-        is_in_use |=
-            slot != op_slot(op) && image->live[slot].size && image->live[slot].offset == block;
-    for (size_t i = image->first_event; is_in_use && i + 1 < image->end_event; i++) {
-        const struct event *event = &image->events[i];
-        if (event->kind == EVENT_READ &&
-            event->address + LINK_REACH - block < 2 * (uint64_t)LINK_REACH) {
+    uint32_t slot = op_slot(image->trace->ops[image->op]);
+    uint64_t block = image->live[slot].offset;
+    const struct extent *other = payload_around(image, block, slot);
+    for (size_t i = image->first_event; other && other->offset == block && i + 1 < image->end_event;
+         i++) {
+        const struct event *look = &image->events[i];
+        if (look->kind != EVENT_READ ||
+            look->address + LINK_REACH - block >= 2 * (uint64_t)LINK_REACH)
+            continue;
+        if (follows_link(image, look, block))
+            suspect_left_on_list(inquiry, block, look);
+        else
             suspect(
                 inquiry,
                 (struct breach){format("took the block at %s for a free one, although it is in use",
                                        place_of(inquiry, block)),
-                                event, THROUGH_ACCESSORS, event->address, 0, block, true, true});
+                                look, THROUGH_ACCESSORS, look->address, 0, block, true, true});
+        return;
+    }
+}
+
+void check_payload_read(struct inquiry *inquiry) {
+    const struct image *image = &inquiry->image;
+    uint32_t slot = image->op < image->trace->op_count ? op_slot(image->trace->ops[image->op]) : 0;
+    for (size_t i = image->end_event;
+         i-- > image->first_event && i + LAST_EVENTS >= image->end_event;) {
+        const struct event *look = &image->events[i];
+        const struct extent *payload =
+            look->kind == EVENT_READ ? payload_around(image, look->address, slot) : NULL;
+        if (payload && follows_link(image, look, look->address)) {
+            suspect_left_on_list(inquiry, payload->offset, look);
             return;
         }
     }

@@ -112,8 +112,8 @@ static void check_target(struct inquiry *inquiry, uint64_t word, const struct bl
     const struct block *now = target_in(inquiry, &inquiry->blocks, link),
                        *was = target_in(inquiry, &inquiry->previous, link);
     uint64_t target = link ? link_target(&inquiry->image, &inquiry->format, link->value) : 0;
-    bool is_inside =
-        link && link->value && block_around(&inquiry->blocks, &inquiry->format, target);
+    bool is_inside = link && link->value && target % WORD_BYTES == 0 &&
+                     block_around(&inquiry->blocks, &inquiry->format, target);
     /* Without lists, a pointer to a used block is only where the next search starts. */
     if (!is_inside ||
         (now && (!now->is_used || (!now->slot && !was) || (!owner && !inquiry->has_links))) ||

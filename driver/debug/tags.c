@@ -16,6 +16,40 @@ static const struct event *later_of(const struct inquiry *inquiry, const struct 
     return is_fresh(&inquiry->image, later) ? later : NULL;
 }
 
+/* A later write of the same size, as when the block is marked as used, only passes it on. */
+static const struct event *origin_of_size(const struct inquiry *inquiry, const struct event *header,
+                                          size_t from_event) {
+    for (const struct event *event = header; event-- > inquiry->image.events + from_event;) {
+        if (event->kind != EVENT_WRITE || event->address != header->address)
+            continue;
+        if (size_in(&inquiry->format, event->value) != size_in(&inquiry->format, header->value))
+            break;
+        header = event;
+    }
+    return header;
+}
+
+/* If the block was first made for a request, then the size for that request was too small. */
+static bool suspect_no_room_for_links(struct inquiry *inquiry, const struct block *block,
+                                      uint64_t footer) {
+    const struct format *shape = &inquiry->format;
+    if (block->is_used || shape->link_count < 2 ||
+        block->at + (shape->link_offsets[0] > shape->link_offsets[1] ? shape->link_offsets[0]
+                                                                     : shape->link_offsets[1]) <
+            footer)
+        return false;
+    const struct event *origin = origin_of_size(inquiry, block->header, 0);
+    bool was_requested = ((origin->value & shape->used.mask) != 0) == shape->used.is_set_when_used;
+    suspect(
+        inquiry,
+        (struct breach){
+            format("made a block of %" PRIu64
+                   " bytes at %s, which has no room for its links and its footer when it is free",
+                   block->size, place_of(inquiry, block->at)),
+            origin, was_requested ? TO_ENTRY : THROUGH_HELPERS, footer, 0, block->at});
+    return true;
+}
+
 static void check_payload(struct inquiry *inquiry, const struct block *block) {
     const struct format *shape = &inquiry->format;
     uint64_t request = inquiry->image.live[block->slot].size,
@@ -54,7 +88,7 @@ static void check_footer(struct inquiry *inquiry, const struct block *block) {
                         : 0;
     bool same_size = footer && size_in(shape, footer->value) == block->size;
     if ((same_size && !((footer->value ^ block->header->value) & flag)) ||
-        !is_new_suspect(inquiry, word))
+        !is_new_suspect(inquiry, word) || suspect_no_room_for_links(inquiry, block, word))
         return;
     const char *where = place_of(inquiry, block->at);
     const char *deed =
@@ -109,22 +143,6 @@ static const char *about_stop(const struct inquiry *inquiry, const struct block 
     }
 }
 
-/* A later write of the same size, as when the block is marked as used, only passes it on. */
-static const struct event *origin_of_size(const struct inquiry *inquiry,
-                                          const struct event *header) {
-    const struct image *image = &inquiry->image;
-    const struct event *first =
-        image->events + (inquiry->blocks.stop == STOP_PAST_BREAK ? 0 : image->first_event);
-    for (const struct event *event = header; event-- > first;) {
-        if (event->kind != EVENT_WRITE || event->address != header->address)
-            continue;
-        if (size_in(&inquiry->format, event->value) != size_in(&inquiry->format, header->value))
-            break;
-        header = event;
-    }
-    return header;
-}
-
 static void check_tiling(struct inquiry *inquiry) {
     const struct blocks *blocks = &inquiry->blocks;
     bool is_too_large = blocks->stop == STOP_OVER_PAYLOAD || blocks->stop == STOP_PAST_BREAK;
@@ -137,12 +155,15 @@ static void check_tiling(struct inquiry *inquiry) {
     /* An epilogue before the break does no harm until there are blocks behind it. */
     bool is_early_end = blocks->stop == STOP_AT_ZERO;
     if (is_new_suspect(inquiry, word))
-        suspect(inquiry,
-                (struct breach){about_stop(inquiry, last),
-                                is_fresh(&inquiry->image, own) ? origin_of_size(inquiry, own)
-                                                               : fresh_header_at(inquiry, last->at),
-                                THROUGH_HELPERS, word, is_early_end ? NEVER_FOLLOWED : 0, last->at,
-                                is_too_large});
+        suspect(inquiry, (struct breach){about_stop(inquiry, last),
+                                         is_fresh(&inquiry->image, own)
+                                             ? origin_of_size(inquiry, own,
+                                                              blocks->stop == STOP_PAST_BREAK
+                                                                  ? 0
+                                                                  : inquiry->image.first_event)
+                                             : fresh_header_at(inquiry, last->at),
+                                         THROUGH_HELPERS, word, is_early_end ? NEVER_FOLLOWED : 0,
+                                         last->at, is_too_large});
     if (is_early_end && blocks->missed_slot)
         convict(inquiry, word);
 }

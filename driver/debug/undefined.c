@@ -61,6 +61,23 @@ static unsigned declared_at(const char *rest, const char *source) {
     return starts_with(note, source) ? (unsigned)strtoul(note + strlen(source) + 1, NULL, 10) : 0;
 }
 
+/* Whether the run goes the same way whatever unset variables hold. An older compiler cannot tell.
+ */
+static bool ignores_unset_variables(const struct debugger *debugger, struct launch plan) {
+    struct failure runs[2] = {{plan}, {plan}};
+    for (int i = 0; i < 2; i++) {
+        struct recipe recipe = debugger->trial->allocator.recipe;
+        recipe.flags = format("%s -O0 -ftrivial-auto-var-init=%s", recipe.flags ? recipe.flags : "",
+                              i ? "pattern" : "zero");
+        runs[i].plan.task.watch = WATCH_OFF;
+        if (!(runs[i].plan.program = build_allocator(&recipe).program))
+            return false;
+        attempt(&runs[i]);
+    }
+    return run_fault(&runs[0].run) == run_fault(&runs[1].run) &&
+           runs[0].run.progress.op == runs[1].run.progress.op;
+}
+
 struct finding undefined_behaviour(struct debugger *debugger, struct launch plan) {
     struct recipe recipe = debugger->trial->allocator.recipe;
     recipe.flags = format("%s -O1 -fno-inline %s", recipe.flags ? recipe.flags : "",
@@ -76,5 +93,7 @@ struct finding undefined_behaviour(struct debugger *debugger, struct launch plan
             found = finding;
     }
     image_close(&image);
-    return found;
+    bool is_harmless = found.message && strstr(found.message, "before it is set") &&
+                       ignores_unset_variables(debugger, plan);
+    return is_harmless ? (struct finding){0} : found;
 }

@@ -63,7 +63,7 @@ static char **list_for(size_t size) {
 static void insert(char *block) {
     char **head = list_for(size_of(block));
     links(block)->next = *head;
-    links(block)->prev = NULL; /* mistake 12 */
+    links(block)->prev = NULL;
     if (*head)
         links(*head)->prev = block;
     if (MISTAKE == 29 && *head && size_of(block) == size_of(*head))
@@ -130,7 +130,7 @@ static void place(char *block, size_t size) {
     size_t rest = size_of(block) - size;
     if (MISTAKE != 30) /* mistake 30 */
         take_out(block);
-    if (rest < smallest_block()) {
+    if (rest < smallest_block()) { /* mistake 12 */
         set_block(block, MISTAKE == 25 ? size : size + rest, USED); /* mistake 25 */
         return;
     }

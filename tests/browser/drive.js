@@ -6,7 +6,12 @@ const says = (id, text) => element(id).textContent.includes(text);
 const strip = allocators[0].canvas, box = strip.getBoundingClientRect();
 const xOf = offset => box.left + allocators[0].view.x(offset);
 const point = (target, type, clientX, clientY, buttons) => target.dispatchEvent(new PointerEvent(type, {clientX, clientY, buttons}));
-const colourAt = offset => strip.getContext("2d").getImageData(allocators[0].view.x(offset), STRIP_TOP + 4, 1, 1).data.slice(0, 3).join();
+
+function colourAt(offset) {
+    const copy = new OffscreenCanvas(1, 1).getContext("2d");
+    copy.drawImage(strip, -Math.round(allocators[0].view.x(offset)), -(STRIP_TOP + 4));
+    return copy.getImageData(0, 0, 1, 1).data.slice(0, 3).join();
+}
 
 press("Home");
 check("Home goes to the start", says("request", "after init"));

@@ -82,7 +82,7 @@ run --corse classic
 expect "a mistyped option gets the nearest" 2 'did you mean --course'
 run --align 12
 expect "a bad value is refused" 2 'takes 8 or 16'
-for command in "" new debug explain report overhead generate record run grade; do
+for command in "" new debug show explain report overhead generate record run grade; do
     run $command --help
     expect "mdriver $command --help has an example" 0 '^Usage: mdriver' '^Example:'
 done

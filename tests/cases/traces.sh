@@ -36,8 +36,8 @@ reads "MIT's writes" '100\n2\n5\n1\na 0 300\na 1 100\nw 1 100\nf 1\nf 0\n'
 reads "an mtrace log" '= Start\n@ ./a b:[0x1] + 0x10 0x28\n@ x:[0x2] + 0x50 0x64\n@ x:[0x2] - 0x999\n@ x:[0x3] < 0x10\n@ x:[0x3] > 0x90 0x12c\n@ x:[0x4] - 0x50\n- 0x90\n= End\n'
 reads "an mtrace log with a failed realloc" '= Start\n+ 0x10 0x28\n+ 0x50 0x64\n! 0x10 0xffffff\n< 0x10\n> 0x90 0x12c\n- 0x50\n- 0x90\n'
 printf 'a 0 40\r\na 1 100\r\nr 0 300\r\nf 1\r\nf 0\r\n' | iconv -t UTF-16 >wide.rep
-run --csv --time 1 wide.rep
-expect "reads UTF-16" 0 ',true,5,400,'
+run --csv --time 1 wide.rep # the libc for the emulator has no converters
+[ -n "${MDRIVER_WRAPPER:-}" ] || expect "reads UTF-16" 0 ',true,5,400,'
 
 refuses "a double free" 'a 0 8\nf 0\nf 0\n' "t.rep: line 3 frees id 0, which line 2 freed"
 refuses "a live id" 'a 0 8\na 0 8\n' "line 2 allocates id 0, live since line 1"
