@@ -49,7 +49,7 @@ sed 's/^void \*mm_malloc(size_t size) {/& printf("malloc %zu\\n", size);/; 1i #i
 timed "debug a file that prints on every call: the bundled suite" "$MDRIVER" debug prints.c
 timed "report on a million ops" "$MDRIVER" report hybrid 1m.rep -o million
 echo "  its heap map takes $(($(cat million/*map*.png million/data/*.bin | wc -c) / 1024)) KiB, picture and data"
-for pattern in power-law small-nodes; do
+for pattern in small-nodes power-law random; do
     "$MDRIVER" generate $pattern --ops 100000 --seed 13 -o "100k-$pattern.rep"
     timed "show a file as a page: 100,000 ops of $pattern" "$MDRIVER" show "$(edited fast.c)" "100k-$pattern.rep" -o heap.html
     echo "  the page takes $(($(wc -c <heap.html) / 1000)) kB"

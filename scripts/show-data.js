@@ -1,11 +1,11 @@
 // Unpacks what driver/show/page.c wrote. Each piece of the heap knows the steps at which it came and went,
 // so a jump to any step is one pass over the pieces, and nothing is played again.
 const FREE = 0, USED = 1, SPARE = 2, PAYLOAD = 3;
-const BASE = 45;
+const BASE = 45, RECENT = 16, NEVER = 2 ** 29;
 
 function numberReader(text) {
-    const last = {piece: 0, word: 0, lowWord: 0};
-    let at = 0;
+    const recent = new Array(RECENT).fill(0);
+    let at = 0, newest = 0;
     function number() {
         for (let sum = 0, unit = 1;; unit *= BASE) {
             const code = text.charCodeAt(at++), digit = code - 35 - (code > 60) - (code > 92); // from #, without < and the backslash
@@ -14,11 +14,14 @@ function numberReader(text) {
                 return sum;
         }
     }
-    function distant(kind) {
-        const coded = number();
-        return last[kind] += coded % 2 ? -(coded + 1) / 2 : coded / 2;
+    function value() {
+        const coded = number() - 1;
+        if (coded < 8 * RECENT)
+            return coded < 0 ? 0 : 8 * recent[(newest + RECENT - (coded >> 3)) % RECENT] + coded % 8;
+        recent[++newest % RECENT] = Math.floor(coded / 8) - RECENT;
+        return coded - 8 * RECENT;
     }
-    return {number, distant, hasMore: () => at < text.length};
+    return {number, value, hasMore: () => at < text.length};
 }
 
 // Step 0 is the heap before the first request.
@@ -32,31 +35,28 @@ function unpackRequests(text) {
     return requests;
 }
 
-function unpackPiece(read, step) {
-    const key = read.distant("piece"), kind = key % 4, size = read.number();
-    const extra = kind === FREE || kind === PAYLOAD ? read.number() : 0;
-    return {key, kind, start: (key - kind) / 4, size, next: kind === FREE ? extra : 0, id: extra,
-            born: step, changed: step, died: Infinity};
+// A piece that keeps its size has at most a new link, which is no change to a reader.
+function unpackPiece(read, step, kind, start, old) {
+    const size = read.value(), extra = kind === FREE || kind === PAYLOAD ? read.value() : 0;
+    return {key: 4 * start + kind, kind, start, size: size || old.size, next: kind === FREE ? extra : 0, id: extra,
+            born: step, changed: size ? step : old.changed, died: NEVER};
 }
 
 // Returns the change in live payload.
 function unpackEdits(allocator, read, step, standing) {
-    const removed = new Map();
     let payload = 0;
-    for (let count = read.number(); count > 0; count--) {
-        const piece = standing.get(read.distant("piece"));
-        piece.died = step;
-        removed.set(piece.key, piece);
-        standing.delete(piece.key);
-        payload -= piece.kind === PAYLOAD ? piece.size : 0;
-    }
-    for (let count = read.number(); count > 0; count--) {
-        const piece = unpackPiece(read, step), old = removed.get(piece.key);
-        if (old && old.size === piece.size) // only its link has changed
-            piece.changed = old.changed;
-        allocator.pieces.push(piece);
-        standing.set(piece.key, piece);
-        payload += piece.kind === PAYLOAD ? piece.size : 0;
+    for (let code; (code = read.number());) {
+        const kind = (code - 1) % 4, start = read.value(), old = standing.get(4 * start + kind);
+        const piece = code > 4 && unpackPiece(read, step, kind, start, old);
+        if (old) {
+            old.died = step;
+            standing.delete(old.key);
+        }
+        if (piece) {
+            allocator.pieces.push(piece);
+            standing.set(piece.key, piece);
+        }
+        payload += kind === PAYLOAD ? (piece ? piece.size : 0) - (old ? old.size : 0) : 0;
     }
     return payload;
 }
@@ -69,11 +69,14 @@ function unpackAllocator(allocator) {
         heap = coded % 2 ? read.number() : heap;
         payload += unpackEdits(allocator, read, step, standing);
         for (let writer; (writer = read.number());)
-            allocator.words.push({step, writer: writer >> 2, size: writer % 2 ? 8 : 4,
-                                  start: 4 * read.distant(writer & 2 ? "lowWord" : "word"), value: read.number()});
+            allocator.words.push({step, writer: writer >> 1, size: writer % 2 ? 8 : 4,
+                                  start: read.value(), value: read.value()});
         allocator.totals.push({heap, payload, changes: coded >> 1});
     }
     allocator.pieces.sort((a, b) => a.key - b.key);
+    // Every step scans these two, so they lie packed.
+    allocator.born = Int32Array.from(allocator.pieces, piece => piece.born);
+    allocator.died = Int32Array.from(allocator.pieces, piece => piece.died);
 }
 
 function pieceAround(pieces, offset) {
@@ -115,9 +118,10 @@ function listsBySize(pieces) {
 // An allocator that has failed stays at its last step.
 function heapAt(allocator, wanted) {
     const step = Math.min(wanted, allocator.totals.length - 1), byKind = [[], [], [], []], blocks = [];
-    for (const piece of allocator.pieces) {
-        if (piece.born > step || piece.died <= step)
+    for (let index = 0, {born, died} = allocator; index < born.length; index++) {
+        if (born[index] > step || died[index] <= step)
             continue;
+        const piece = allocator.pieces[index];
         byKind[piece.kind].push(piece);
         if (piece.kind <= USED)
             blocks.push(piece);

@@ -28,15 +28,20 @@ function outline(pen, left, top, width, height, colour, thickness) {
     pen.strokeRect(left, top, width, height);
 }
 
+// Pieces that are too narrow to tell apart are filled as one, which keeps a heap of thousands quick.
 function drawPieces(view, pieces, top, height, textsOf) {
     const {pen, x, width} = view;
-    for (const piece of pieces) {
-        const left = Math.max(x(piece.start), -4), right = Math.min(x(piece.start + piece.size), width + 4);
+    for (let index = 0; index < pieces.length; index++) {
+        const piece = pieces[index], left = Math.max(x(piece.start), -4);
+        let right = Math.min(x(piece.start + piece.size), width + 4);
         if (right <= left)
             continue;
+        const isWide = right - left >= 4;
+        for (let next; !isWide && (next = pieces[index + 1]) && next.kind === piece.kind && x(next.start + next.size) - left < 1; index++)
+            right += x(next.size) - x(0);
         pen.fillStyle = FILLS[piece.kind];
         pen.fillRect(left, top, right - left, height);
-        if (right - left < 4)
+        if (!isWide)
             continue;
         outline(pen, left, top, right - left, height, "#333", 0.7);
         label(pen, textsOf(piece), left, right, top + (piece.kind <= USED ? 15 : 22), piece.kind === PAYLOAD ? "#fff" : "#000");

@@ -98,7 +98,7 @@ function describe(allocator, x, y) {
         `${["free block", "used block", "spare object", "payload of id " + piece.id][piece.kind]} at ${hex(piece.start)}, ${commas(piece.size)} bytes`);
     if (word)
         lines.push(`${word.role.name} at ${hex(word.start)} = ${hex(word.value)}: ${word.role.fields}` +
-                   (word.step ? ` (trace line ${requests[word.step].line})` : ""), allocator.writers[word.writer]);
+                   (word.step ? ` (trace line ${requests[word.step].line})` : ""), allocator.writers[word.writer] || "The line that wrote it is not known.");
     if (lines.length)
         element("detail").textContent = lines.join("\n");
 }

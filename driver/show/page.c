@@ -8,13 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SHOWN_CALLERS = 3, BASE = 45, LOW_BYTES = 1024 };
+enum { SHOWN_CALLERS = 3, BASE = 45, RECENT = 16 };
 
 struct packer {
     FILE *out;
     struct replay *replay;
-    uint64_t last_piece, last_words[2], last_line, last_heap_size;
-    struct map writer_numbers; /* from a stack to its place in `stacks`, counting from 1 */
+    uint64_t last_line, last_heap_size;
+    uint64_t recent[RECENT], recent_count;
+    struct map writer_numbers;
     uint16_t stacks[MAX_STACKS];
     uint32_t stack_count;
 };
@@ -30,22 +31,45 @@ static void pack(struct packer *packer, uint64_t number) {
     }
 }
 
-/* As the distance from the last one, doubled, and odd if it goes back. */
-static void pack_distance(struct packer *packer, uint64_t *last, uint64_t number) {
-    pack(packer, number >= *last ? 2 * (number - *last) : 2 * (*last - number) - 1);
-    *last = number;
+/* Sizes come again in tags and offsets in links, but for their low three bits. So a value is 0, or
+ * which of the recent ones it is near, or else itself. */
+static void pack_value(struct packer *packer, uint64_t value) {
+    uint64_t age = 0;
+    while (age < RECENT && packer->recent[(packer->recent_count - age) % RECENT] != value / 8)
+        age++;
+    pack(packer, value == 0 ? 0 : 1 + 8 * age + (age < RECENT ? value % 8 : value));
+    if (value && age == RECENT)
+        packer->recent[++packer->recent_count % RECENT] = value / 8;
 }
 
-static void pack_pieces(struct packer *packer, const struct pieces *pieces, bool is_whole) {
-    pack(packer, pieces->count);
-    for (const struct piece *piece = pieces->items; piece < pieces->items + pieces->count;
-         piece++) {
-        pack_distance(packer, &packer->last_piece, piece->start * 4 + piece->kind);
-        if (is_whole)
-            pack(packer, piece->size);
-        if (is_whole && (piece->kind == PIECE_FREE || piece->kind == PIECE_PAYLOAD))
-            pack(packer, piece->kind == PIECE_FREE ? piece->next : piece->id);
+static const struct piece *same_place_in(const struct pieces *pieces, const struct piece *piece) {
+    for (size_t i = 0; i < pieces->count; i++)
+        if (pieces->items[i].start == piece->start && pieces->items[i].kind == piece->kind)
+            return &pieces->items[i];
+    return NULL;
+}
+
+/* Each piece starts with 1 + its kind, or 5 + that if it is added, and a 0 ends them. One that is
+ * added takes the place of the one of its kind that started there, and has that one's size if it
+ * gives 0. */
+static void pack_edits(struct packer *packer, const struct edits *edits) {
+    for (size_t i = 0; i < edits->removed.count; i++) {
+        const struct piece *piece = &edits->removed.items[i];
+        if (same_place_in(&edits->added, piece))
+            continue;
+        pack(packer, 1 + (uint64_t)piece->kind);
+        pack_value(packer, piece->start);
     }
+    for (size_t i = 0; i < edits->added.count; i++) {
+        const struct piece *piece = &edits->added.items[i],
+                           *old = same_place_in(&edits->removed, piece);
+        pack(packer, 5 + (uint64_t)piece->kind);
+        pack_value(packer, piece->start);
+        pack_value(packer, old && old->size == piece->size ? 0 : piece->size);
+        if (piece->kind == PIECE_FREE || piece->kind == PIECE_PAYLOAD)
+            pack_value(packer, piece->kind == PIECE_FREE ? piece->next : piece->id);
+    }
+    pack(packer, 0);
 }
 
 /* Not what was overwritten or copied, nor the empty upper half of a wide word. */
@@ -56,23 +80,27 @@ static bool is_worth_showing(const struct replay *replay, const struct event *ev
            written(image, event->address) == event;
 }
 
+/* Counting from 1. Recursion makes thousands of stacks that differ only in callers which are not
+ * shown. */
+static uint32_t writer_number(struct packer *packer, uint16_t stack) {
+    uint64_t key =
+        hash_bytes(0, packer->replay->image.stacks[stack].pc, SHOWN_CALLERS * sizeof(uint32_t));
+    if (!map_get(&packer->writer_numbers, key)) {
+        packer->stacks[packer->stack_count++] = stack;
+        map_put(&packer->writer_numbers, key, packer->stack_count);
+    }
+    return map_get(&packer->writer_numbers, key);
+}
+
 static void pack_words(struct packer *packer, size_t first_event) {
     const struct image *image = &packer->replay->image;
     for (const struct event *event = image->events + first_event;
          event < image->events + image->end_event; event++) {
         if (!is_worth_showing(packer->replay, event))
             continue;
-        if (!map_get(&packer->writer_numbers, event->stack)) {
-            packer->stacks[packer->stack_count++] = event->stack;
-            map_put(&packer->writer_numbers, event->stack, packer->stack_count);
-        }
-        bool is_low = event->address - image->start < LOW_BYTES;
-        pack(packer, 4 * (uint64_t)map_get(&packer->writer_numbers, event->stack) +
-                         (is_low ? 2U : 0U) + (event->width == 8));
-        /* Words near the start, such as list heads, have a last one of their own. */
-        uint64_t word = (event->address - image->start) / WORD_BYTES;
-        pack_distance(packer, &packer->last_words[is_low], word);
-        pack(packer, event->value);
+        pack(packer, 2 * (uint64_t)writer_number(packer, event->stack) + (event->width == 8));
+        pack_value(packer, event->address - image->start);
+        pack_value(packer, event->value);
     }
     pack(packer, 0);
 }
@@ -88,14 +116,12 @@ static void pack_steps(struct packer *packer) {
     struct replay *replay = packer->replay;
     struct pieces all = all_pieces(replay);
     pack_call(packer);
-    pack(packer, 0);
-    pack_pieces(packer, &all, true);
+    pack_edits(packer, &(struct edits){.added = all});
     pack_words(packer, 0);
     free(all.items);
     while (replay_step(replay)) {
         pack_call(packer);
-        pack_pieces(packer, &replay->edits.removed, false);
-        pack_pieces(packer, &replay->edits.added, true);
+        pack_edits(packer, &replay->edits);
         pack_words(packer, replay->image.first_event);
     }
 }

@@ -35,8 +35,8 @@ const char *step_comment(const struct replay *replay) {
 
 struct pieces all_pieces(const struct replay *replay) {
     struct pieces all = {0};
-    const struct layer *layers[] = {&replay->blocks, &replay->spares, &replay->payloads};
-    for (size_t i = 0; i < sizeof layers / sizeof *layers; i++) {
+    const struct layer *layers[] = {&replay->blocks, &replay->spares, &replay->payloads, NULL};
+    for (size_t i = 0; layers[i]; i++) {
         struct pieces some = layer_list(layers[i]);
         for (size_t j = 0; j < some.count; j++)
             add_piece(&all, some.items[j]);

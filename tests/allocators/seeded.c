@@ -130,7 +130,7 @@ static void place(char *block, size_t size) {
     size_t rest = size_of(block) - size;
     if (MISTAKE != 30) /* mistake 30 */
         take_out(block);
-    if (rest < smallest_block()) { /* mistake 12 */
+    if (rest < smallest_block()) {                                  /* mistake 12 */
         set_block(block, MISTAKE == 25 ? size : size + rest, USED); /* mistake 25 */
         return;
     }
