@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 /* CMU's drivers put the heap here and some allocators have come to rely on it. It also lies
@@ -21,18 +22,28 @@ void memory_adopt(struct memory_terms terms, void *start, size_t size) {
     *heap = (struct heap){.terms = terms, .start = start, .size = size};
 }
 
+/* The slack on each side can be written. A fence lies beyond it, so that a copy which runs on and
+ * on crashes before it reaches whatever is mapped next. */
+static char *map_heap(uintptr_t wanted) {
+    size_t fence = MEMORY_SLACK, inside = (memory_span() + 3 * fence - 1) / fence * fence;
+    char *mapping =
+        platform_reserve(wanted ? (void *)(wanted - 2 * fence) : NULL, inside + 2 * fence);
+    if (!mapping)
+        return NULL;
+    mprotect(mapping, fence, PROT_NONE);
+    mprotect(mapping + fence + inside, fence, PROT_NONE);
+    return mapping + 2 * fence;
+}
+
 bool memory_open(struct memory_terms terms) {
     memory_adopt(terms, terms.address, 0);
     if (terms.is_array)
         return true;
-    uintptr_t wanted = terms.address ? (uintptr_t)terms.address : (uintptr_t)PREFERRED_START;
-    char *mapping = platform_reserve(wanted ? (void *)(wanted - MEMORY_SLACK) : NULL,
-                                     memory_span() + 2 * (size_t)MEMORY_SLACK);
-    heap->start = mapping ? mapping + MEMORY_SLACK : NULL;
+    heap->start = map_heap(terms.address ? (uintptr_t)terms.address : (uintptr_t)PREFERRED_START);
     if (terms.kind == MEMORY_SYSTEM &&
         !(heap->pages = platform_reserve(NULL, memory_span() / MEMORY_PAGE)))
         return false;
-    return mapping && (!terms.address || terms.address == heap->start);
+    return heap->start && (!terms.address || terms.address == heap->start);
 }
 
 void memory_reset(void) {

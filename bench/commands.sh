@@ -75,7 +75,7 @@ for suite in "" classic "--align 16 cmu2016"; do
     [ -z "$suite" ] || [ -d classic ] || continue
     for _ in 1 2 3 4 5 6 7 8 9 10; do
         # shellcheck disable=SC2086
-        "$MDRIVER" --json segregated $suite | sed -n 's/.*"ops_per_second.*"vs_libc": \([0-9.]*\).*/\1/p'
+        "$MDRIVER" --json segregated $suite 2>/dev/null | sed -n 's/.*"ops_per_second.*"vs_libc": \([0-9.]*\).*/\1/p'
     done | sort -n | awk -v suite="${suite:-the bundled suite}" '{ all[NR] = $1 } END {
         middle = (all[5] + all[6]) / 2
         printf "the ratio to libc in ten runs on %s: %.3f, from %+.1f%% to %+.1f%%\n", suite, middle, 100 * (all[1] / middle - 1), 100 * (all[NR] / middle - 1) }'

@@ -1,6 +1,5 @@
 #include "memory/system.h"
 
-#include "memlib.h"
 #include "memory/heap.h"
 #include "platform/platform.h"
 
@@ -8,6 +7,8 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
+
+void *mem_sbrk(intptr_t increment); /* a student may have replaced memlib.h with their course's */
 
 enum { MAY_MOVE = 1, NO_FILE = 1 << 20 };
 

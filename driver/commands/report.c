@@ -53,6 +53,19 @@ static void draw(const char *folder, const struct strings *pictures) {
     scratch_close();
 }
 
+/* The costliest trace is examined first, since the overview above it opens with its advice. */
+static void write_sections(const struct report *report) {
+    size_t costliest = costliest_trace(report->lab);
+    struct text section;
+    struct report aside = *report;
+    aside.page = text_open(&section);
+    report_overview(report, report_trace(&aside, costliest));
+    fputs(text_close(&section), report->page);
+    for (size_t i = 0; i < report->lab->suite.count; i++)
+        if (i != costliest)
+            report_trace(report, i);
+}
+
 static int command_report(const struct options *options) {
     const char *folder = options->output ? options->output : "report";
     struct lab lab = open_lab(options, settings_from(options, USUAL_TIME_MS));
@@ -64,12 +77,7 @@ static int command_report(const struct options *options) {
 
     struct report report;
     report_open(&report, &lab, folder, options->png);
-    report_overview(&report);
-    size_t costliest = costliest_trace(&lab);
-    report_trace(&report, costliest);
-    for (size_t i = 0; i < lab.suite.count; i++)
-        if (i != costliest)
-            report_trace(&report, i);
+    write_sections(&report);
     report_close(&report);
     copy_scripts(folder);
     draw(folder, report.pictures);

@@ -77,9 +77,7 @@ struct study {
     const char *map_stem, *map_settings;
 };
 
-void write_advice(const struct report *report, const struct space *space,
-                  const struct trace *trace) {
-    struct strings advice = advise(space, trace);
+void write_advice(const struct report *report, struct strings advice) {
     fputs("<ul>\n", report->page);
     for (size_t i = 0; i < advice.count; i++)
         fprintf(report->page, "<li>%s\n", quote_html(advice.items[i]));
@@ -100,7 +98,7 @@ static void add_allocator(const struct report *report, size_t trace_index, size_
     fprintf(report->page, "<details%s><summary>%s: %s</summary>\n",
             lab->count <= OPEN_MAPS ? " open" : "", quote_html(trial->allocator.name),
             percent(result->utilization, 1));
-    write_advice(report, &study->space, trace);
+    write_advice(report, advise(&study->space, trace));
     add_picture(
         report,
         (struct picture){
@@ -111,7 +109,7 @@ static void add_allocator(const struct report *report, size_t trace_index, size_
     fputs("</details>\n", report->page);
 }
 
-void report_trace(const struct report *report, size_t trace_index) {
+struct strings report_trace(const struct report *report, size_t trace_index) {
     const struct lab *lab = report->lab;
     const struct trace *trace = &lab->suite.traces[trace_index];
     const char *stem = stem_of(trace_index, trace->name), *shown = "";
@@ -167,5 +165,7 @@ void report_trace(const struct report *report, size_t trace_index) {
     for (size_t i = 0; i < lab->count; i++)
         add_allocator(report, trace_index, i, &studies[i]);
     fputs("</details>\n", report->page);
+    struct strings advice = studies->is_made ? advise(&studies->space, trace) : (struct strings){0};
     free(studies);
+    return advice;
 }

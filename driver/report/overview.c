@@ -180,13 +180,12 @@ size_t costliest_trace(const struct lab *lab) {
     return worst;
 }
 
-static void write_first_change(const struct report *report) {
+static void write_first_change(const struct report *report, struct strings advice) {
     const struct trial *trial = report->lab->trials;
     size_t index = costliest_trace(report->lab);
     const struct trace *trace = &trial->suite.traces[index];
     const struct result *result = &trial->results[index];
-    struct layout layout;
-    if (result->valid && (!result->heap_size || !layout_open(&layout, trial, trace)))
+    if (result->valid && !result->heap_size)
         return;
     fprintf(report->page, "<h2>What to change first in %s</h2>\n",
             quote_html(trial->allocator.name));
@@ -201,14 +200,12 @@ static void write_first_change(const struct report *report) {
             "<p><a href=\"#t%zu\">%s</a> costs most: its utilization is %s of a possible %s.</p>\n",
             index + 1, quote_html(trace->name), percent(result->utilization, 1),
             percent(result->bound, 1));
-    struct space space = analyse_space(&layout);
-    write_advice(report, &space, trace);
-    layout_close(&layout);
+    write_advice(report, advice);
 }
 
-void report_overview(const struct report *report) {
+void report_overview(const struct report *report, struct strings advice) {
     write_table(report);
-    write_first_change(report);
+    write_first_change(report, advice);
     add_per_trace(
         report, "points-lost", loss_of,
         "What reaching the bound on each trace would add to the mean. Work on the longest first.");

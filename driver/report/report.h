@@ -9,7 +9,6 @@
 #define DRIVER_REPORT_REPORT_H
 
 #include "driver/blocks/layout.h"
-#include "driver/explain/space.h"
 
 #define PAGE_MARK "<meta name=\"generator\" content=\"mdriver\">"
 
@@ -43,11 +42,13 @@ void add_picture(const struct report *report, struct picture picture);
 /* For the first allocator: the first trace that it fails, or else the one that loses most
  * utilization. */
 size_t costliest_trace(const struct lab *lab);
-void write_advice(const struct report *report, const struct space *space,
-                  const struct trace *trace);
+void write_advice(const struct report *report, struct strings advice);
 
-void report_overview(const struct report *report);
-void report_trace(const struct report *report, size_t trace_index);
+/* `advice` is for the costliest trace. */
+void report_overview(const struct report *report, struct strings advice);
+
+/* Returns the advice for the first allocator. */
+struct strings report_trace(const struct report *report, size_t trace_index);
 
 /* Writes data/STEM.bin, and returns the settings for heap-map.gp. */
 const char *write_heap_map(const struct report *report, const char *stem, struct layout *layout);

@@ -115,6 +115,9 @@ static void *misbehave(char *payload) {
     return previous - 48;
 #elif defined(GARBLES)
     previous[150] ^= 1;
+#elif defined(RUNS_OFF_HEAP)
+    for (volatile char *at = payload;; at++)
+        *at = 'x';
 #elif defined(SWAPS_WORDS)
     memcpy(previous + 8, previous + 16, 8);
 #endif

@@ -89,3 +89,9 @@ with_fault DIRTY_CALLOC dirty.c
 printf 'c 0 37\n' >zeroed.rep
 run --bits 64 dirty.c zeroed.rep
 expect "calloc is checked to its last byte" 1 'byte 36 is not 0'
+
+if have_32_bits; then
+    with_fault RUNS_OFF_HEAP runaway.c
+    run debug --bits 32 --heap-limit 1M runaway.c short-split
+    expect "a write that runs off the heap is a crash, and no fault of the machine" 1 'crashed' '!xxxx'
+fi

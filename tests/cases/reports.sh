@@ -62,6 +62,7 @@ all_pictures_exist() {
         [ -s "r/$picture" ] || return 1
     done <pictures
 }
+check "the page opens with advice, and with one trace unfolded" [ "$(grep -c 'What to change first in explicit\|<details id="t[0-9]*" open>' r/index.html)" = 2 ]
 check "every picture on the page exists" all_pictures_exist
 check "names run no command" [ ! -e r/x ]
 check "names stay text in the page" [ "$(grep -c '<i>' r/index.html) $(grep -c -m1 '&lt;i&gt;&quot;&#39;' r/index.html)" = "0 1" ]
