@@ -4,7 +4,10 @@ const data = JSON.parse(element("data").textContent), allocators = data.allocato
 const requests = unpackRequests(data.requests);
 allocators.forEach(unpackAllocator);
 const lastStep = Math.max(...allocators.map(allocator => allocator.totals.length - 1));
-const fullSize = Math.max(64, ...allocators.map(allocator => allocator.totals[allocator.totals.length - 1].heap));
+// Pages from mmap lie beyond the break.
+const extentOf = ({pieces, totals}) => pieces.reduce((end, {kind, start, size}) => kind === PAYLOAD ? Math.max(end, start + size) : end,
+                                                     totals[totals.length - 1].heap);
+const fullSize = Math.max(64, ...allocators.map(extentOf));
 const NARROWEST_VIEW = 16, GREW = 1, PLAY_SECONDS = 60, SLOWEST_MS = 700, FASTEST_MS = 50;
 const state = {step: 0, from: 0, to: fullSize, timer: 0};
 const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
@@ -29,8 +32,9 @@ function goTo(step) {
     for (const allocator of allocators) {
         const heap = allocator.heap = heapAt(allocator, state.step);
         const changes = data.changes.filter((name, bit) => heap.step && heap.changes >> bit & 1);
-        allocator.status.textContent = [` heap of ${commas(heap.heap)} bytes`,
-            `${(100 * heap.payload / Math.max(heap.heap, 1)).toFixed(1)}% payload`, ...changes].join(", ");
+        const size = heap.payload > heap.heap || !heap.heap ? ` ${commas(heap.payload)} bytes of payload`
+            : ` heap of ${commas(heap.heap)} bytes, ${(100 * heap.payload / heap.heap).toFixed(1)}% payload`;
+        allocator.status.textContent = [size, ...changes].join(", ");
         allocator.fault.textContent = heap.isBroken ? allocator.mishap : "";
     }
     drawScrubber(element("scrubber"), allocators, state.step, Math.max(lastStep, 1));

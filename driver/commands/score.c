@@ -186,6 +186,8 @@ static int command_score(const struct options *options) {
     if (options->list) {
         print_listing("Allocators:", catalog());
         print_listing("\nTraces:", bundled_traces());
+        struct strings lessons = list_folder(home_path("traces/lessons"));
+        printf("\nLessons, for show:\n  %s\n", replaced(joined(&lessons, " "), ".rep", ""));
         fputs("\nCourses:\n ", stdout);
         for (const struct course *course = COURSES; course->name; course++)
             printf(" %s", course->name);

@@ -227,6 +227,7 @@ static struct strings comments_of(const struct trace *trace) {
     char *rest = trace->op_count <= LONGEST_COMMENTED_TRACE && is_file(trace->path)
                      ? read_text_file(trace->path)
                      : NULL;
+    rest = rest ? replaced(replaced(rest, "\r\n", "\n"), "\r", "\n") : NULL;
     for (const char *line; (line = next_line(&rest));)
         add_string(&comments, strchr(line, '#') ? printable(trimmed(strchr(line, '#') + 1)) : "");
     return comments;

@@ -80,8 +80,10 @@ static void print_pieces(FILE *out, const struct replay *replay, const struct pi
 
 static void print_step(FILE *out, const struct replay *replay) {
     const char *changes = step_changes(replay);
-    fprintf(out, "\n%s  (heap of %s%s%s)\n", coloured(out, COLOUR_STRONG, step_title(replay)),
-            counted(replay->heap_size, "byte"), *changes ? "; " : "", changes);
+    fprintf(out, "\n%s  (%s%s%s)\n", coloured(out, COLOUR_STRONG, step_title(replay)),
+            replay->heap_size ? format("heap of %s", counted(replay->heap_size, "byte"))
+                              : "nothing from sbrk",
+            *changes ? "; " : "", changes);
     print_wrapped(out, 2, step_comment(replay));
     struct pieces heap = view_heap(replay);
     print_pieces(out, replay, &heap);

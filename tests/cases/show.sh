@@ -31,6 +31,12 @@ done
 
 run show explicit lesson-coalesce
 expect "merges, comments and the list in its order" 0 '^line 14: f 4 .*merged' 'Case 4' '^  \* +0x84 +560  free$' 'list: 0x244 -> 0x84$' '!.{81}'
+sed 1d out >clean
+for ending in '\r\n' '\r'; do
+    awk -v ORS="$ending" 1 "$ROOT/traces/lessons/lesson-coalesce.rep" >saved.rep
+    run show explicit saved.rep
+    check "other line ends keep the comments on their lines" [ "$(sed 1d out)" = "$(cat clean)" ]
+done
 run show buddy lesson-buddy --from 4 --to 4
 expect "buddy's halves" 0 '^line 4: .*split' '\* +0x[0-9a-f]+ +512  free' '!^line [35]'
 run show pool lesson-pool
