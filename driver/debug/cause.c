@@ -128,7 +128,7 @@ static const struct slip *decisive_slip(const struct failure *failure) {
         bool is_wild = run_fault(run) == FAULT_CRASH && slip->last_op == run->progress.op &&
                        slip->fault.size > MEMORY_SLACK;
         if (slip->fault.kind == FAULT_UNWRITTEN
-                ? slip->last_op == run->progress.op &&
+                ? slip->last_op == run->progress.op && run_fault(run) != FAULT_EXIT &&
                       (run_fault(run) < FAULT_CRASH || !run->outcome.fault.stack.pc[0]) &&
                       decides_something(failure, slip)
                 : is_wild || (slip->fault.address == run->outcome.fault.address &&

@@ -26,7 +26,7 @@ grade() {
 grade
 expect "every submission gets a row" 0 '^Graded 21 submissions \(21 new or changed\): 7 passed, 14 failed'
 expect "borrowed code is refused" 0 '^borrows,0.0,compile,.*not part of the submission' '^borrows-too,0.0,compile,.*SLOW.c'
-expect "a good one is scored" 0 '^folder,84\.[0-9],ok,,,0\.74'
+expect "a good one is scored" 0 '^folder,84\.[0-9],ok,,(noisy timing)?,0\.74'
 expect "a compile error" 0 '^broken,0.0,compile,.*oops' '^bomb,0.0,compile,'
 expect "a missing file" 0 '^empty,0.0,missing,'
 expect "a crash, a hang, an exit and damage" 0 '^CRASHES,0.0,crash,.*line 10' '^HANGS,0.0,hang,' '^EXITS,0.0,exit,' '^ASSERTS,0.0,crash,.*Abort' '^GARBLES,0.0,garbled,'

@@ -92,6 +92,10 @@ static void check_speed_by_libc(void) {
     check(fabs(score.kops - 14285.7) < 0.1, "score: speed relative to libc");
     check(fabs(score.vs_libc - 0.27386) < 1e-5, "score: the geometric mean of 0.25 and 0.3");
     check(score.spread == 0.02, "score: a trace without a spread does not lower the mean");
+    results[0].spread = 0.04;
+    score = compute_score(&rules, &(struct suite){traces, 2, 2}, results, 0);
+    check(fabs(score.spread - 0.03) < 1e-9,
+          "score: the spread of a suite is the mean of its traces'");
 }
 
 static void check_rounds(void) {
