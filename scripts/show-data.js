@@ -1,5 +1,5 @@
-// Unpacks what driver/show/page.c wrote. Each piece of the heap knows the steps at which it came and went,
-// so a jump to any step is one pass over the pieces, and nothing is played again.
+// Unpacks what driver/show/page.c wrote. Each piece of the heap knows the steps at which it came
+// and went, so a jump to any step is one pass over the pieces, and nothing is played again.
 const FREE = 0, USED = 1, SPARE = 2, PAYLOAD = 3;
 const BASE = 45, RECENT = 16, NEVER = 2 ** 29;
 
@@ -8,7 +8,9 @@ function numberReader(text) {
     let at = 0, newest = 0;
     function number() {
         for (let sum = 0, unit = 1;; unit *= BASE) {
-            const code = text.charCodeAt(at++), digit = code - 35 - (code > 60) - (code > 92); // from #, without < and the backslash
+            const code = text.charCodeAt(at++),
+                  digit =
+                      code - 35 - (code > 60) - (code > 92); // from #, without < and the backslash
             sum += digit % BASE * unit;
             if (digit < BASE)
                 return sum;
@@ -17,20 +19,22 @@ function numberReader(text) {
     function value() {
         const coded = number() - 1;
         if (coded < 8 * RECENT)
-            return coded < 0 ? 0 : 8 * recent[(newest + RECENT - (coded >> 3)) % RECENT] + coded % 8;
+            return coded < 0 ? 0
+                             : 8 * recent[(newest + RECENT - (coded >> 3)) % RECENT] + coded % 8;
         recent[++newest % RECENT] = Math.floor(coded / 8) - RECENT;
         return coded - 8 * RECENT;
     }
-    return {number, value, hasMore: () => at < text.length};
+    return {number, value, hasMore : () => at < text.length};
 }
 
 // Step 0 is the heap before the first request.
 function unpackRequests(text) {
-    const read = numberReader(text), requests = [null];
+    const read = numberReader(text), requests = [ null ];
     for (let line = 0; read.hasMore();) {
         const coded = read.number(), letter = "farcw"[coded % 8];
         line += Math.floor(coded / 8);
-        requests.push({line, letter, id: read.number() - 1, size: letter === "f" ? "" : read.number()});
+        requests.push(
+            {line, letter, id : read.number() - 1, size : letter === "f" ? "" : read.number()});
     }
     return requests;
 }
@@ -38,8 +42,17 @@ function unpackRequests(text) {
 // A piece that keeps its size has at most a new link, which is no change to a reader.
 function unpackPiece(read, step, kind, start, old) {
     const size = read.value(), extra = kind === FREE || kind === PAYLOAD ? read.value() : 0;
-    return {key: 4 * start + kind, kind, start, size: size || old.size, next: kind === FREE ? extra : 0, id: extra,
-            born: step, changed: size ? step : old.changed, died: NEVER};
+    return {
+        key : 4 * start + kind,
+        kind,
+        start,
+        size : size || old.size,
+        next : kind === FREE ? extra : 0,
+        id : extra,
+        born : step,
+        changed : size ? step : old.changed,
+        died : NEVER
+    };
 }
 
 // Returns the change in live payload.
@@ -63,15 +76,20 @@ function unpackEdits(allocator, read, step, standing) {
 
 function unpackAllocator(allocator) {
     const read = numberReader(allocator.steps), standing = new Map();
-    Object.assign(allocator, {pieces: [], words: [], totals: []});
+    Object.assign(allocator, {pieces : [], words : [], totals : []});
     for (let step = 0, heap = 0, payload = 0; read.hasMore(); step++) {
         const coded = read.number();
         heap = coded % 2 ? read.number() : heap;
         payload += unpackEdits(allocator, read, step, standing);
         for (let writer; (writer = read.number());)
-            allocator.words.push({step, writer: writer >> 1, size: writer % 2 ? 8 : 4,
-                                  start: read.value(), value: read.value()});
-        allocator.totals.push({heap, payload, changes: coded >> 1});
+            allocator.words.push({
+                step,
+                writer : writer >> 1,
+                size : writer % 2 ? 8 : 4,
+                start : read.value(),
+                value : read.value()
+            });
+        allocator.totals.push({heap, payload, changes : coded >> 1});
     }
     allocator.pieces.sort((a, b) => a.key - b.key);
     // Every step scans these two, so they lie packed.
@@ -103,7 +121,7 @@ function linkedLists(free) {
             list.push(block);
         }
         if (list.length)
-            lists.push({blocks: list, isLinked: true});
+            lists.push({blocks : list, isLinked : true});
     }
     return lists;
 }
@@ -112,12 +130,15 @@ function listsBySize(pieces) {
     const bySize = new Map();
     for (const piece of pieces)
         (bySize.get(piece.size) || bySize.set(piece.size, []).get(piece.size)).push(piece);
-    return [...bySize.values()].sort((a, b) => a[0].size - b[0].size).map(blocks => ({blocks, isLinked: false}));
+    return [...bySize.values() ]
+        .sort((a, b) => a[0].size - b[0].size)
+        .map(blocks => ({blocks, isLinked : false}));
 }
 
 // An allocator that has failed stays at its last step.
 function heapAt(allocator, wanted) {
-    const step = Math.min(wanted, allocator.totals.length - 1), byKind = [[], [], [], []], blocks = [];
+    const step = Math.min(wanted, allocator.totals.length - 1), byKind = [ [], [], [], [] ],
+          blocks = [];
     for (let index = 0, {born, died} = allocator; index < born.length; index++) {
         if (born[index] > step || died[index] <= step)
             continue;
@@ -127,10 +148,18 @@ function heapAt(allocator, wanted) {
             blocks.push(piece);
     }
     const isImplicit = allocator.format && !allocator.format.linkCount;
-    const lists = allocator.hasLists ? linkedLists(byKind[FREE]) : isImplicit ? [] : listsBySize(byKind[FREE]);
-    return {step, ...allocator.totals[step], blocks, spares: byKind[SPARE], payloads: byKind[PAYLOAD],
-            lists: lists.concat(listsBySize(byKind[SPARE])),
-            isBroken: allocator.mishap !== null && step === allocator.totals.length - 1};
+    const lists = allocator.hasLists ? linkedLists(byKind[FREE])
+                  : isImplicit       ? []
+                                     : listsBySize(byKind[FREE]);
+    return {
+        step,
+        ...allocator.totals[step],
+        blocks,
+        spares : byKind[SPARE],
+        payloads : byKind[PAYLOAD],
+        lists : lists.concat(listsBySize(byKind[SPARE])),
+        isBroken : allocator.mishap !== null && step === allocator.totals.length - 1
+    };
 }
 
 // The allocator's own words between two offsets, leaving out those that a payload now covers.
@@ -142,15 +171,17 @@ function wordsAt(allocator, heap, from, to) {
         if (word.start >= from - 8 && word.start < to)
             words.set(word.start, word);
     }
-    return [...words.values()].filter(word => !pieceAround(heap.payloads, word.start) ||
-                                              (heap.isBroken && word.start === allocator.badWord));
+    return [...words.values() ].filter(word => !pieceAround(heap.payloads, word.start) ||
+                                               (heap.isBroken && word.start === allocator.badWord));
 }
 
 const hex = number => "0x" + number.toString(16);
 
 function tagFields(format, value) {
-    const says = ([mask, isSetWhenUsed]) => (value & mask ? 1 : 0) === isSetWhenUsed ? "used" : "free";
-    const fields = ["size " + (((value & ~format.used[0]) >>> format.shift) * format.unit + format.extra)];
+    const says = ([ mask, isSetWhenUsed ]) =>
+        (value & mask ? 1 : 0) === isSetWhenUsed ? "used" : "free";
+    const fields =
+        [ "size " + (((value & ~format.used[0]) >>> format.shift) * format.unit + format.extra) ];
     if (format.used[0])
         fields.push(says(format.used));
     if (format.previousUsed[0])
@@ -161,13 +192,19 @@ function tagFields(format, value) {
 // What a word is to the block that it lies in, or null if it is only left over from an earlier one.
 function roleOf(format, block, word) {
     if (!format || !block)
-        return {name: "word", fields: hex(word.value)};
+        return {name : "word", fields : hex(word.value)};
     const fromPayload = word.start - block.start - format.header;
     if (word.start === block.start)
-        return {name: "header", fields: tagFields(format, word.value)};
-    if (format.footer && fromPayload === block.size - format.footer && (format.usedHaveFooters || block.kind === FREE))
-        return {name: "footer", fields: tagFields(format, word.value)};
+        return {name : "header", fields : tagFields(format, word.value)};
+    if (format.footer && fromPayload === block.size - format.footer &&
+        (format.usedHaveFooters || block.kind === FREE))
+        return {name : "footer", fields : tagFields(format, word.value)};
     if (block.kind === FREE && format.links.slice(0, format.linkCount).includes(fromPayload))
-        return {name: "link", fields: word.value ? "to " + hex((word.value * format.linkUnit + format.linkBase) % 2 ** 32) : "to nothing"};
+        return {
+            name : "link",
+            fields : word.value
+                         ? "to " + hex((word.value * format.linkUnit + format.linkBase) % 2 ** 32)
+                         : "to nothing"
+        };
     return null;
 }

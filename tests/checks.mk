@@ -18,7 +18,7 @@ lint-layers:
 lint: lint-layers lint-format lint-shell lint-types lint-tidy
 
 lint-format:
-	@clang-format --dry-run -Werror $(SOURCES) runner/reference.c $(TEST_SOURCES) $(HEADERS)
+	@clang-format --dry-run -Werror $(SOURCES) runner/reference.c $(TEST_SOURCES) $(HEADERS) $(wildcard */*.js tests/*/*.js)
 
 lint-shell:
 	@shellcheck -x -P tests -e SC1091 .ci/run services/gradescope/* $(wildcard */*.sh tests/*/*.sh)
