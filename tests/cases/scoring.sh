@@ -64,7 +64,9 @@ run --course cmu2012 -c "$ROOT/traces/short-split.rep"
 expect "-c" 0 '^correctness check finished' '^ => correct\.$' '!Perf index'
 run --util-weight 1 --util-range 0.5:0.6 --time 1 explicit short-split
 expect "staff can set weights and thresholds" 0 '= 100 \(util\) \+ 0 \(thru\) = 100/100'
-run --speed-by accesses --util-weight 0 --speed-range 0:1000000 --time 1 hybrid realloc-grow
+# Unoptimized, it takes several times as long as its accesses say.
+mdriver new segregated unoptimized.c >/dev/null
+run --speed-by accesses --util-weight 0 --speed-range 0:1000000 --time 1 --cflags -O0 unoptimized.c realloc-grow
 expect "a line gives the index by the clock where that differs" 0 "^By this machine's clock.* would be [0-9]+ "
 run --speed-by accesses --speed-range 0:1 --time 1 short-split
 expect "where the clock gives the same index, no line says so" 0 "!this machine's clock"
