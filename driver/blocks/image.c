@@ -20,7 +20,8 @@ struct image image_open(struct launch plan, bool with_reads) {
                           .live = allocate(plan.trace->slot_count, sizeof *image.live)};
     image.stacks = run_appendix(&image.run);
     image.events = (const struct event *)(image.stacks + MAX_STACKS);
-    image_rewind(&image);
+    image.op = NO_OP;
+    image.start = image.end = image.run.outcome.heap_start;
     return image;
 }
 
@@ -28,14 +29,6 @@ void image_close(struct image *image) {
     run_close(&image->run);
     map_free(&image->writes);
     free(image->live);
-}
-
-void image_rewind(struct image *image) {
-    map_free(&image->writes);
-    memset(image->live, 0, image->trace->slot_count * sizeof *image->live);
-    image->op = NO_OP;
-    image->first_event = image->end_event = 0;
-    image->start = image->end = image->run.outcome.heap_start;
 }
 
 static void forget_under(struct image *image, struct extent payload) {
@@ -53,7 +46,7 @@ static int calls_in(const struct image *image, op_t op) {
                                                                                              : 1;
 }
 
-static uint64_t next_op(const struct image *image) {
+uint64_t next_op(const struct image *image) {
     if (image->end_event == 0)
         return NO_OP;
     return image->op == NO_OP ? 0 : image->op + 1;

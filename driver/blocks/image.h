@@ -25,7 +25,8 @@ struct image {
 /* Runs the plan once, with its writes logged and perhaps its reads. */
 struct image image_open(struct launch plan, bool with_reads);
 void image_close(struct image *image);
-void image_rewind(struct image *image);
+/* The op that is played next, or NO_OP for init. */
+uint64_t next_op(const struct image *image);
 
 /* Plays the next call, starting with init. Returns false if there is none that returned. */
 bool image_step(struct image *image);

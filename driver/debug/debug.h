@@ -77,6 +77,9 @@ struct places definition_of(const struct debugger *debugger, const char *functio
 
 /* ---- undefined.c ---- */
 
+/* The allocator as it is scored, with more flags for the compiler. */
+struct build build_with_flags(const struct trial *trial, const char *flags);
+
 /* The first such warning in a function that the trace runs. Its message is NULL if there is none.
  */
 struct finding undefined_behaviour(struct debugger *debugger, struct launch plan);

@@ -63,12 +63,10 @@ static bool fails_when_watched(const struct debugger *debugger, const struct tra
 }
 
 static bool passes_unoptimized(const struct trial *trial, const struct trace *trace) {
-    struct recipe recipe = trial->allocator.recipe;
-    recipe.flags = format("%s -O0", recipe.flags ? recipe.flags : "");
     struct failure failure = {as_scored(trial, trial_launch(trial, trace))};
     if (!attempt(&failure))
         return false; /* it fails only when it is timed, so this shows nothing */
-    failure.plan.program = build_allocator(&recipe).program;
+    failure.plan.program = build_with_flags(trial, "-O0").program;
     return failure.plan.program && !attempt(&failure);
 }
 

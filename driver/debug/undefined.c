@@ -6,6 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+struct build build_with_flags(const struct trial *trial, const char *flags) {
+    struct recipe recipe = trial->allocator.recipe;
+    recipe.flags = format("%s %s", recipe.flags ? recipe.flags : "", flags);
+    return build_allocator(&recipe);
+}
+
 static bool is_run(struct debugger *debugger, const struct image *image, const char *function) {
     struct map seen = {0};
     for (int pass = 0; pass < 2; pass++) { /* the first only announces the stacks */
@@ -66,11 +72,9 @@ static unsigned declared_at(const char *rest, const char *source) {
 static bool ignores_unset_variables(const struct debugger *debugger, struct launch plan) {
     struct failure runs[2] = {{plan}, {plan}};
     for (int i = 0; i < 2; i++) {
-        struct recipe recipe = debugger->trial->allocator.recipe;
-        recipe.flags = format("%s -O0 -ftrivial-auto-var-init=%s", recipe.flags ? recipe.flags : "",
-                              i ? "pattern" : "zero");
+        const char *flags = format("-O0 -ftrivial-auto-var-init=%s", i ? "pattern" : "zero");
         runs[i].plan.task.watch = WATCH_OFF;
-        if (!(runs[i].plan.program = build_allocator(&recipe).program))
+        if (!(runs[i].plan.program = build_with_flags(debugger->trial, flags).program))
             return false;
         attempt(&runs[i]);
     }
@@ -79,16 +83,19 @@ static bool ignores_unset_variables(const struct debugger *debugger, struct laun
 }
 
 struct finding undefined_behaviour(struct debugger *debugger, struct launch plan) {
-    struct recipe recipe = debugger->trial->allocator.recipe;
-    recipe.flags = format("%s -O1 -fno-inline %s", recipe.flags ? recipe.flags : "",
-                          main_compiler()->is_clang ? "" : "-fno-tree-ccp -fno-tree-copy-prop");
-    char *log = recipe.is_reference ? NULL : format("%s", build_allocator(&recipe).log);
+    const struct recipe *recipe = &debugger->trial->allocator.recipe;
+    const char *flags = format(
+        "-O1 -fno-inline %s", main_compiler()->is_clang ? "" : "-fno-tree-ccp -fno-tree-copy-prop");
+    char *log =
+        recipe->is_reference ? NULL : format("%s", build_with_flags(debugger->trial, flags).log);
+    if (!log || !strstr(log, ": warning: "))
+        return (struct finding){0};
     struct image image = image_open(plan, true);
     struct finding found = {0};
     for (char *line; !found.message && (line = next_line(&log));) {
-        struct finding finding = finding_in(line, recipe.source);
-        if (finding.message && declared_at(log, recipe.source))
-            finding.source_line = declared_at(log, recipe.source);
+        struct finding finding = finding_in(line, recipe->source);
+        if (finding.message && declared_at(log, recipe->source))
+            finding.source_line = declared_at(log, recipe->source);
         if (finding.message && is_run(debugger, &image, finding.function))
             found = finding;
     }

@@ -172,8 +172,9 @@ static struct piece payload_in(const struct replay *replay, uint64_t op) {
                : (struct piece){0};
 }
 
-static bool play(struct replay *replay, uint64_t op) {
+static bool play(struct replay *replay) {
     struct image *image = &replay->image;
+    uint64_t op = next_op(image);
     struct piece before = payload_in(replay, op);
     replay->edits.added.count = replay->edits.removed.count = 0;
     bool has_returned = image_step(image);
@@ -205,18 +206,14 @@ static bool play(struct replay *replay, uint64_t op) {
     return true;
 }
 
-static uint64_t next_op(const struct replay *replay) {
-    return replay->image.op == NO_OP ? 0 : replay->image.op + 1;
-}
-
 bool replay_step(struct replay *replay) {
-    if (replay->has_ended || next_op(replay) >= replay->end_op)
+    if (replay->has_ended || next_op(&replay->image) >= replay->end_op)
         return false;
-    if (play(replay, next_op(replay)))
+    if (play(replay))
         return true;
     replay->has_ended = true;
     replay->shortfall = format("It writes too much to be followed past line %u.",
-                               replay->image.trace->origins[next_op(replay)].line);
+                               replay->image.trace->origins[next_op(&replay->image)].line);
     return false;
 }
 
@@ -257,7 +254,8 @@ void replay_open(struct replay *replay, const struct trace *trace) {
     plan.task.op_count = replay->end_op;
     plan.task.logs_walk_from = replay->source == FROM_WALK ? replay->first_op + 1 : 0;
     replay->image = image_open(plan, false);
-    replay->has_ended = !play(replay, NO_OP) || replay->has_ended;
-    while (next_op(replay) < replay->first_op && replay_step(replay))
+    if (!play(replay))
+        replay->has_ended = true;
+    while (next_op(&replay->image) < replay->first_op && replay_step(replay))
         continue;
 }

@@ -61,6 +61,10 @@ struct pieces all_pieces(const struct replay *replay);
  * Such a block has that payload's id, and the others have NULL_ID. The caller frees the items. */
 struct pieces view_heap(const struct replay *replay);
 
+/* Whether it is drawn inside a block, and not as one. */
+bool is_inner(const struct replay *replay, const struct piece *piece);
+bool holds_bad_word(const struct replay *replay, const struct piece *piece);
+
 /* "0x10 -> 0x420", one for each list; or the free pieces of each size, if links cannot be read. */
 struct strings view_lists(const struct replay *replay, const struct pieces *heap);
 

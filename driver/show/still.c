@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     WIDTH = 960,
@@ -23,25 +24,24 @@ struct scale {
 };
 
 static void print_label(FILE *out, double x, double width, int y, const char *text) {
-    if (width > LETTER * snprintf(NULL, 0, "%s", text))
+    if (width > LETTER * (double)strlen(text))
         fprintf(out, "<text x=\"%.1f\" y=\"%d\" text-anchor=\"middle\">%s</text>\n", x + width / 2,
                 y, text);
 }
 
 static void print_block(FILE *out, const struct replay *replay, const struct piece *piece, double x,
                         double width, int y) {
-    bool is_inner = piece->kind > PIECE_USED && replay->source != FROM_PAYLOADS;
-    bool is_bad = is_at_mishap(replay) && replay->mishap.offset - piece->start < piece->size;
+    bool is_nested = is_inner(replay, piece), is_bad = holds_bad_word(replay, piece);
     fprintf(out,
             "<rect x=\"%.2f\" y=\"%d\" width=\"%.2f\" height=\"%d\" fill=\"%s\" stroke=\"%s\" "
             "stroke-width=\"%s\"/>\n",
-            x, y + (is_inner ? STRIP - 14 : 0), width, is_inner ? 14 : STRIP,
-            FILLS[piece->kind == PIECE_PAYLOAD && !is_inner ? PIECE_USED : piece->kind],
+            x, y + (is_nested ? STRIP - 14 : 0), width, is_nested ? 14 : STRIP,
+            FILLS[piece->kind == PIECE_PAYLOAD && !is_nested ? PIECE_USED : piece->kind],
             is_bad ? "#d55e00" : "#333",
             is_bad      ? "4"
             : width > 4 ? "0.7"
                         : "0");
-    if (is_inner)
+    if (is_nested)
         return;
     print_label(out, x, width, y + 14,
                 piece->id != NULL_ID        ? format("id %u", piece->id)

@@ -39,17 +39,12 @@ static bool is_changed(const struct replay *replay, const struct piece *piece) {
     return balance > 0;
 }
 
-static bool holds_bad_word(const struct replay *replay, const struct piece *piece) {
-    return is_at_mishap(replay) && replay->mishap.offset - piece->start < piece->size;
-}
-
 static void print_piece(FILE *out, const struct replay *replay, const struct piece *piece,
                         bool changed) {
-    bool is_inner = piece->kind > PIECE_USED && replay->source != FROM_PAYLOADS;
     const char *line =
         format("  %c %10s %11s  %s%s%s%s", changed ? '*' : ' ', format("0x%" PRIx64, piece->start),
-               with_commas(piece->size), is_inner ? "  " : "", KIND_NAMES[piece->kind],
-               piece->id == NULL_ID ? "" : format("  id %u", piece->id),
+               with_commas(piece->size), is_inner(replay, piece) ? "  " : "",
+               KIND_NAMES[piece->kind], piece->id == NULL_ID ? "" : format("  id %u", piece->id),
                holds_bad_word(replay, piece)
                    ? format("  <- the bad word is at 0x%" PRIx64, replay->mishap.offset)
                    : "");
@@ -126,7 +121,7 @@ const char *steps_as_json(struct replay *replay) {
         struct pieces heap = view_heap(replay);
         const char *separator = "";
         for (const struct piece *piece = heap.items; piece < heap.items + heap.count; piece++) {
-            if (piece->kind > PIECE_USED && replay->source != FROM_PAYLOADS)
+            if (is_inner(replay, piece))
                 continue;
             fprintf(
                 out, "%s{\"offset\": %" PRIu64 ", \"size\": %" PRIu64 ", \"used\": %s, \"id\": ",

@@ -64,6 +64,14 @@ struct pieces view_heap(const struct replay *replay) {
     return all;
 }
 
+bool is_inner(const struct replay *replay, const struct piece *piece) {
+    return piece->kind > PIECE_USED && replay->source != FROM_PAYLOADS;
+}
+
+bool holds_bad_word(const struct replay *replay, const struct piece *piece) {
+    return is_at_mishap(replay) && replay->mishap.offset - piece->start < piece->size;
+}
+
 /* ---- The lists ---- */
 
 static const char *list_text(const struct pieces *list, const char *separator) {
